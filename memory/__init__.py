@@ -1,0 +1,1 @@
+"""The engine: stores memories in spaces and finds them again."""
