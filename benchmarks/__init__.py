@@ -1,0 +1,1 @@
+"""Measures recall quality and speed through the HTTP API, beside other systems."""

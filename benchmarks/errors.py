@@ -1,0 +1,2 @@
+class BenchmarkError(Exception):
+    """A run cannot go on; the message says why."""
