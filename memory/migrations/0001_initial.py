@@ -1,0 +1,684 @@
+import django.contrib.postgres.fields
+import django.contrib.postgres.indexes
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+import core.ids
+import memory.models.index
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="Collection",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "uid",
+                    models.CharField(
+                        default=core.ids.new_id,
+                        editable=False,
+                        max_length=16,
+                        unique=True,
+                        verbose_name="id",
+                    ),
+                ),
+                ("name", models.CharField(max_length=255)),
+                ("description", models.TextField(blank=True, db_default="")),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                (
+                    "memory_count",
+                    models.PositiveIntegerField(
+                        db_default=0, editable=False, help_text="Stored memories of any status."
+                    ),
+                ),
+                ("passage_count", models.PositiveIntegerField(db_default=0, editable=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Memory",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "uid",
+                    models.CharField(
+                        default=core.ids.new_id, editable=False, max_length=16, verbose_name="id"
+                    ),
+                ),
+                ("text", models.TextField()),
+                (
+                    "type",
+                    models.TextField(
+                        choices=[
+                            ("semantic", "Fact"),
+                            ("episodic", "Event"),
+                            ("procedural", "Rule"),
+                        ],
+                        default="semantic",
+                    ),
+                ),
+                ("kind", models.TextField(blank=True, null=True)),
+                ("title", models.TextField(blank=True, null=True)),
+                ("author", models.TextField(blank=True, null=True)),
+                ("thread", models.TextField(blank=True, null=True)),
+                ("source", models.TextField(blank=True, null=True)),
+                ("page", models.IntegerField(blank=True, null=True)),
+                ("url", models.TextField(blank=True, null=True)),
+                (
+                    "tags",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), blank=True, default=list, size=None
+                    ),
+                ),
+                ("metadata", models.JSONField(blank=True, default=dict)),
+                (
+                    "entities",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), blank=True, default=list, size=None
+                    ),
+                ),
+                ("external_id", models.TextField(blank=True, null=True)),
+                ("key", models.TextField(blank=True, null=True)),
+                (
+                    "evidence",
+                    models.TextField(
+                        choices=[
+                            ("direct", "Direct"),
+                            ("inferred", "Inferred"),
+                            ("manual", "Manual"),
+                            ("system", "System"),
+                        ],
+                        default="direct",
+                    ),
+                ),
+                ("evidence_count", models.PositiveIntegerField(default=1)),
+                ("pinned", models.BooleanField(default=False)),
+                ("importance", models.FloatField(blank=True, null=True)),
+                ("verified_at", models.DateTimeField(blank=True, null=True)),
+                ("helpful", models.PositiveIntegerField(default=0)),
+                ("unhelpful", models.PositiveIntegerField(default=0)),
+                ("at", models.DateTimeField(help_text="When it was said.")),
+                ("valid_from", models.DateTimeField()),
+                (
+                    "valid_until",
+                    models.DateTimeField(
+                        blank=True,
+                        help_text="The stated end, or its successor's start if earlier.",
+                        null=True,
+                    ),
+                ),
+                (
+                    "stated_until",
+                    models.DateTimeField(
+                        blank=True, help_text="The end that its writer gave.", null=True
+                    ),
+                ),
+                ("recorded_at", models.DateTimeField()),
+                (
+                    "revised_at",
+                    models.DateTimeField(help_text="Since when the row has been as it is now."),
+                ),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[
+                            ("current", "Current"),
+                            ("superseded", "Superseded"),
+                            ("expired", "Expired"),
+                            ("dismissed", "Dismissed"),
+                            ("archived", "Archived"),
+                        ],
+                        default="current",
+                    ),
+                ),
+                (
+                    "lineage",
+                    models.CharField(help_text="Shared by all its versions.", max_length=16),
+                ),
+                ("fingerprint", models.UUIDField(help_text="Equal for duplicates.")),
+                (
+                    "external_key",
+                    models.UUIDField(help_text="Stands for source and external id.", null=True),
+                ),
+                (
+                    "slot",
+                    models.BigIntegerField(
+                        help_text="Neighbours in a thread differ by one.", null=True
+                    ),
+                ),
+                ("position", models.IntegerField(default=0, help_text="Its place in its thread.")),
+                ("words", models.IntegerField(default=0)),
+                (
+                    "new_terms",
+                    models.SmallIntegerField(
+                        default=0, help_text="Stems new to the space on arrival."
+                    ),
+                ),
+                (
+                    "asking",
+                    models.FloatField(
+                        default=0, help_text="The share of its text that is questions."
+                    ),
+                ),
+                ("tells_time", models.BooleanField(default=False)),
+                (
+                    "about_from",
+                    models.DateTimeField(
+                        help_text="The period that its text speaks of.", null=True
+                    ),
+                ),
+                ("about_until", models.DateTimeField(null=True)),
+                ("analyser", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memories",
+                        to="memory.collection",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "memories",
+            },
+        ),
+        migrations.CreateModel(
+            name="Space",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "uid",
+                    models.CharField(
+                        default=core.ids.new_id,
+                        editable=False,
+                        max_length=16,
+                        unique=True,
+                        verbose_name="id",
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=255)),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                (
+                    "embedder",
+                    models.TextField(
+                        blank=True,
+                        editable=False,
+                        help_text="The model that the vectors were last completed with.",
+                    ),
+                ),
+                (
+                    "analyser",
+                    models.PositiveSmallIntegerField(
+                        default=0,
+                        editable=False,
+                        help_text="The version of text analysis that the index was last completed with.",
+                    ),
+                ),
+                (
+                    "graph_tag",
+                    models.IntegerField(
+                        editable=False,
+                        help_text="The embedder that the space's HNSW index covers.",
+                        null=True,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Passage",
+            fields=[
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("start", models.IntegerField()),
+                ("stop", models.IntegerField()),
+                (
+                    "language",
+                    models.CharField(help_text="Whose stemmer made the terms.", max_length=2),
+                ),
+                (
+                    "terms",
+                    models.BinaryField(
+                        help_text="The hash of each distinct stem, and its BM25 weight."
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.memory",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Revision",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("known_from", models.DateTimeField()),
+                ("known_until", models.DateTimeField()),
+                ("reason", models.TextField(help_text="What ended this state.")),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[
+                            ("current", "Current"),
+                            ("superseded", "Superseded"),
+                            ("expired", "Expired"),
+                            ("dismissed", "Dismissed"),
+                            ("archived", "Archived"),
+                        ]
+                    ),
+                ),
+                ("valid_from", models.DateTimeField()),
+                ("valid_until", models.DateTimeField(null=True)),
+                (
+                    "fields",
+                    models.JSONField(
+                        help_text="The earlier values of the other fields that changed."
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="revisions",
+                        to="memory.memory",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="memory",
+            name="space",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="memories",
+                to="memory.space",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.TextField(
+                        choices=[
+                            ("index", "Index what lacks vectors or current terms"),
+                            ("tune", "Refresh statistics and the HNSW index"),
+                        ]
+                    ),
+                ),
+                (
+                    "requests",
+                    models.PositiveIntegerField(
+                        default=1,
+                        help_text="Raised by each request, so that one made during a run is not lost.",
+                    ),
+                ),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("leased_until", models.DateTimeField(blank=True, null=True)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("error", models.TextField(blank=True)),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="jobs",
+                        to="memory.space",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="FrequentTerm",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("term", models.BigIntegerField()),
+                ("share", models.FloatField()),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.space",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="collection",
+            name="space",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="collections",
+                to="memory.space",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Speaker",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("word", models.TextField()),
+                ("author", models.TextField()),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.collection",
+                    ),
+                ),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memory.space",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Encoding",
+            fields=[
+                (
+                    "passage",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="memory.passage",
+                    ),
+                ),
+                (
+                    "tag",
+                    models.IntegerField(help_text="Stands for the embedder and its dimension."),
+                ),
+                ("vector", models.BinaryField()),
+                ("signs", models.BinaryField()),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.memory",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Sketch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "tag",
+                    models.IntegerField(help_text="Stands for the embedder and its dimension."),
+                ),
+                ("bits", memory.models.index.BitsField()),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memory.collection",
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.memory",
+                    ),
+                ),
+                (
+                    "passage",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memory.passage",
+                    ),
+                ),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memory.space",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "sketches",
+                "indexes": [
+                    models.Index(
+                        fields=["space", "tag", "collection"],
+                        include=("passage", "bits"),
+                        name="sketch_by_space",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Posting",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("term", models.BigIntegerField()),
+                (
+                    "weight",
+                    models.SmallIntegerField(
+                        help_text="BM25's term-frequency factor, in thousandths."
+                    ),
+                ),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memory.collection",
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.memory",
+                    ),
+                ),
+                (
+                    "passage",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memory.passage",
+                    ),
+                ),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="memory.space",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        fields=["space", "term", "weight", "passage"],
+                        include=("collection",),
+                        name="posting_by_term",
+                    )
+                ],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["space", "at", "id"], name="memory_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["lineage"], name="memory_by_lineage"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("slot__isnull", False)), fields=["slot"], name="memory_by_slot"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("key__isnull", False)),
+                fields=["collection", "key"],
+                name="memory_by_key",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("about_from__isnull", False)),
+                fields=["space", "about_from"],
+                name="memory_by_period",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=django.contrib.postgres.indexes.GinIndex(fields=["tags"], name="memory_by_tag"),
+        ),
+        migrations.AddConstraint(
+            model_name="memory",
+            constraint=models.UniqueConstraint(fields=("uid",), name="memory_uid"),
+        ),
+        migrations.AddConstraint(
+            model_name="memory",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status", "current")),
+                fields=("collection", "fingerprint"),
+                name="memory_one_copy",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="memory",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("key__isnull", False), ("status", "current")),
+                fields=("collection", "key"),
+                name="memory_one_per_key",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="memory",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("external_key__isnull", False), ("status", "current")),
+                fields=("collection", "external_key"),
+                name="memory_one_per_external_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="memory",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("valid_until__gte", models.F("valid_from"))),
+                name="memory_ends_after_start",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.UniqueConstraint(fields=("space", "kind"), name="job_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="frequentterm",
+            constraint=models.UniqueConstraint(fields=("space", "term"), name="frequent_term_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="collection",
+            constraint=models.UniqueConstraint(fields=("space", "name"), name="collection_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="speaker",
+            constraint=models.UniqueConstraint(
+                fields=("space", "word", "collection", "author"), name="speaker_once"
+            ),
+        ),
+    ]
