@@ -1,0 +1,124 @@
+"""Apps, storage, jobs and models. Importing this needs no running service."""
+
+from urllib.parse import urlsplit
+
+import platformdirs
+
+from config import environment
+from config.folder import EVERY_INTERFACE, DataFolder
+from config.settings.api import API_APPS
+from config.settings.pages import PAGE_APPS
+
+_folder = DataFolder.from_environment()
+_serving = _folder.serving()
+
+DATA_DIR = _folder.path
+MODEL_DIR = environment.path("MODEL_DIR", platformdirs.user_cache_path("fernery") / "models")
+RATE_LIMIT = environment.integer("RATE_LIMIT", 12_000)
+SIGNUP = environment.choice("SIGNUP", "open", "closed")
+EMBEDDER = environment.text("EMBEDDER", "default")
+EMBEDDER_URL = environment.http_url("EMBEDDER_URL")
+EMBEDDER_KEY = environment.text("EMBEDDER_KEY")
+RERANKER = environment.text("RERANKER", "default")
+RERANKER_URL = environment.http_url("RERANKER_URL")
+RERANKER_KEY = environment.text("RERANKER_KEY")
+WORKERS = environment.integer("WORKERS", 1, minimum=1)
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.postgres",
+    "core",
+    "memory",
+    *API_APPS,
+    *PAGE_APPS,
+    "config",
+]
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+ROOT_URLCONF = "config.urls"
+USE_TZ = True
+TIME_ZONE = "UTC"
+
+# Addresses
+
+_chosen_url = environment.origin("PUBLIC_URL") or _serving.public_url
+PUBLIC_URL = _chosen_url or _serving.local_url
+
+
+def _host(url: str) -> str:
+    name = urlsplit(url).hostname or ""
+    return f"[{name}]" if ":" in name else name
+
+
+# Checking Host keeps a web page from reaching a loopback server by DNS rebinding. A server opened
+# to the network cannot know its names unless it is told them.
+_named_hosts = environment.words("ALLOWED_HOSTS")
+_own_hosts = [_host(PUBLIC_URL), _host(_serving.local_url), "localhost", "127.0.0.1", "[::1]"]
+if _serving.host in EVERY_INTERFACE and not (_chosen_url or _named_hosts):
+    ALLOWED_HOSTS = ["*"]
+else:
+    ALLOWED_HOSTS = list(dict.fromkeys(_own_hosts + _named_hosts))
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+
+_behind_tls = PUBLIC_URL.startswith("https://")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _behind_tls
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _behind_tls else None
+
+# Storage
+
+_database = environment.database("DATABASE_URL") or _folder.database
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": _database.pop("dbname"),
+        "USER": _database.pop("user", ""),
+        "PASSWORD": _database.pop("password", ""),
+        "HOST": _database.pop("host", ""),
+        "PORT": _database.pop("port", ""),
+        "CONN_HEALTH_CHECKS": True,
+        "OPTIONS": {
+            "connect_timeout": 5,
+            "application_name": "fernery",
+            **_database,
+            # Compiling a plan costs more than any of our queries takes to run.
+            "options": f"-c jit=off {_database.get('options', '')}".strip(),
+            # Django's default of None makes psycopg ignore `prepare=True`.
+            "prepare_threshold": 5,
+            # A caller waits `timeout` seconds for a connection, then gets 503. Giving up on a
+            # reconnection early keeps its back-off from outlasting the outage.
+            "pool": {
+                "min_size": 1,
+                "max_size": environment.integer("DATABASE_POOL", 16, minimum=2),
+                "timeout": 5,
+                "reconnect_timeout": 5,
+            },
+        },
+    }
+}
+
+REDIS_URL = environment.redis_url("REDIS_URL") or _folder.redis_url
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "KEY_PREFIX": "fernery",
+        "OPTIONS": {"socket_timeout": 1, "socket_connect_timeout": 1},
+    }
+}
+
+_level = environment.choice("LOG_LEVEL", "warning", "debug", "info", "error").upper()
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": _level},
+    "loggers": {
+        "django": {"handlers": [], "level": _level},
+        # A 4xx is the caller's business, and is logged by Django as a warning.
+        "django.request": {"level": "ERROR"},
+    },
+}
+
+# Last, so that a bad setting above leaves no folder behind.
+SECRET_KEY = environment.text("SECRET_KEY") or _folder.secret()

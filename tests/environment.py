@@ -1,0 +1,26 @@
+"""Keeps the tests away from the user's own settings and data.
+
+pytest loads this with `-p`, because Django's settings are read before any conftest.py.
+"""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+# These two only hold downloads, which are slow to repeat.
+_CACHES = {"FERNERY_MODEL_DIR", "FERNERY_PROGRAM_DIR"}
+
+for _name in list(os.environ):
+    if _name.startswith("FERNERY_") and not _name.startswith("FERNERY_TEST_"):
+        if _name not in _CACHES:
+            del os.environ[_name]
+
+for _name in ("DATABASE_URL", "REDIS_URL"):
+    if _url := os.environ.get(f"FERNERY_TEST_{_name}"):
+        os.environ[f"FERNERY_{_name}"] = _url
+
+os.environ["FERNERY_DATA_DIR"] = tempfile.mkdtemp(prefix="fernery-test-")
+os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+atexit.register(shutil.rmtree, os.environ["FERNERY_DATA_DIR"], ignore_errors=True)
