@@ -1,0 +1,8 @@
+"""Every address that a person opens in a browser."""
+
+from django.contrib import admin
+from django.urls import path
+
+urlpatterns = [
+    path("admin/", admin.site.urls),
+]
