@@ -1,0 +1,167 @@
+"""Models behind an HTTP server: OpenAI's `/embeddings`, and the common `/rerank`."""
+
+import json
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory.embedding.base import Embedding, ModelUnavailable
+from memory.embedding.lazy import Lazy, unavailable
+from memory.embedding.vectors import sigmoid, unit, well_formed
+
+if TYPE_CHECKING:
+    import httpx
+
+BATCH_SIZE = 32
+"""The most that text-embeddings-inference takes by default."""
+CONNECT_SECONDS = 2.0
+REPLY_SECONDS = 5.0
+REPLY_SECONDS_PER_TEXT = 0.5
+PAUSE_SECONDS = 5.0
+"""How long calls fail at once after the server was unreachable, slow or overloaded."""
+
+_BUSY_STATUSES = (429, 502, 503, 504)
+_QUOTED_CHARACTERS = 200
+
+
+class _Endpoint:
+    def __init__(self, name: str, *, url: str, route: str, key: str) -> None:
+        parts = urlsplit(url.strip())
+        path = parts.path.rstrip("/")
+        if not path.endswith(route):
+            path = (path or "/v1") + route
+        self._name = name
+        self._url = parts._replace(path=path).geturl()
+        self._address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
+        self._key = key.strip()
+        self._secrets = [secret for secret in (self._key, parts.password, parts.query) if secret]
+        self._client = Lazy(name, self._connect)
+        self._outage = (float("-inf"), "")
+
+    def post(self, body: dict[str, Any], *, texts: int) -> Any:
+        import httpx
+
+        since, cause = self._outage
+        if time.monotonic() < since + PAUSE_SECONDS:
+            raise self.error(cause)
+        seconds = REPLY_SECONDS + REPLY_SECONDS_PER_TEXT * texts
+        try:
+            status, content = self._send(body, seconds)
+        except (httpx.ReadTimeout, TimeoutError):
+            raise self._pause(f"did not answer within {seconds:g} s") from None
+        except httpx.HTTPError as error:
+            raise self._pause(f"could not be reached ({self._quote(str(error))})") from None
+        if status != 200:
+            # A server may repeat part of the key that it refuses.
+            said = "check the key" if status in (401, 403) else content.decode(errors="replace")
+            cause = f"answered {status}: {self._quote(said)}"
+            raise self._pause(cause) if status in _BUSY_STATUSES else self.error(cause)
+        try:
+            return json.loads(content)
+        except ValueError:
+            raise self.error("did not answer in JSON") from None
+
+    def error(self, cause: str) -> ModelUnavailable:
+        return unavailable(self._name, f"{self._address} {cause}")
+
+    def _connect(self) -> "httpx.Client":
+        import httpx
+
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise ValueError("its key has characters that a header cannot hold")
+        return httpx.Client(headers={"Authorization": f"Bearer {self._key}"} if self._key else {})
+
+    def _send(self, body: dict[str, Any], seconds: float) -> tuple[int, bytes]:
+        import httpx
+
+        # httpx times each read, so a reply that trickles needs a deadline of its own.
+        deadline = time.monotonic() + seconds
+        timeout = httpx.Timeout(seconds, connect=CONNECT_SECONDS)
+        with self._client.get().stream("POST", self._url, json=body, timeout=timeout) as response:
+            chunks = []
+            for chunk in response.iter_bytes():
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                chunks.append(chunk)
+        return response.status_code, b"".join(chunks)
+
+    def _pause(self, cause: str) -> ModelUnavailable:
+        self._outage = (time.monotonic(), cause)
+        return self.error(cause)
+
+    def _quote(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "[hidden]")
+        return text[:_QUOTED_CHARACTERS]
+
+
+class OpenAIEmbedder:
+    def __init__(self, model: str, *, url: str, key: str) -> None:
+        self.name = f"openai:{model}"
+        self._model = model
+        self._endpoint = _Endpoint(self.name, url=url, route="/embeddings", key=key)
+        self._dimensions = 0
+
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> list[Embedding]:
+        return [Embedding(unit(row)) for batch in _batches(texts) for row in self._vectors(batch)]
+
+    def _vectors(self, texts: list[str]) -> NDArray[np.float64]:
+        body = {"model": self._model, "input": texts, "encoding_format": "float"}
+        reply = self._endpoint.post(body, texts=len(texts))
+        try:
+            vectors = _in_order(reply["data"], "embedding", count=len(texts), axes=2)
+        except (LookupError, TypeError, ValueError):
+            cause = f"did not answer with {len(texts)} finite vectors of one length"
+            raise self._endpoint.error(cause) from None
+        if not vectors.any(axis=1).all():
+            raise self._endpoint.error("answered with an empty vector")
+        self._dimensions = self._dimensions or vectors.shape[1]
+        if vectors.shape[1] != self._dimensions:
+            cause = f"changed from {self._dimensions} dimensions to {vectors.shape[1]}"
+            raise self._endpoint.error(cause)
+        return vectors
+
+
+class ServerReranker:
+    def __init__(self, model: str, *, url: str, key: str) -> None:
+        self.name = f"server:{model}"
+        self._model = model
+        self._endpoint = _Endpoint(self.name, url=url, route="/rerank", key=key)
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        if not texts:
+            return []
+        scores = self._scores(well_formed(query), [_sendable(text) for text in texts])
+        # llama.cpp answers with logits.
+        return (sigmoid(scores) if scores.min() < 0 or scores.max() > 1 else scores).tolist()
+
+    def _scores(self, query: str, texts: list[str]) -> NDArray[np.float64]:
+        body = {"model": self._model, "query": query, "documents": texts, "top_n": len(texts)}
+        reply = self._endpoint.post(body, texts=min(len(texts), BATCH_SIZE))
+        try:
+            return _in_order(reply["results"], "relevance_score", count=len(texts), axes=1)
+        except (LookupError, TypeError, ValueError):
+            raise self._endpoint.error(f"did not answer with {len(texts)} finite scores") from None
+
+
+def _sendable(text: str) -> str:
+    # Servers refuse an empty text, and with it the whole batch.
+    return well_formed(text) or " "
+
+
+def _batches(texts: Sequence[str]) -> list[list[str]]:
+    sendable = [_sendable(text) for text in texts]
+    return [sendable[i : i + BATCH_SIZE] for i in range(0, len(sendable), BATCH_SIZE)]
+
+
+def _in_order(items: Any, field: str, *, count: int, axes: int) -> NDArray[np.float64]:
+    """One finite value for each input, in the inputs' order."""
+    by_index = {item["index"]: item[field] for item in items}
+    values = np.array([by_index[i] for i in range(count)], np.float64)
+    if len(items) != count or values.ndim != axes or not np.isfinite(values).all():
+        raise ValueError
+    return values
