@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_delete
+
+
+class AccountsConfig(AppConfig):
+    name = "accounts"
+
+    def ready(self) -> None:
+        from accounts.services import links, users
+        from core import hooks
+
+        # A signal, because a queryset and the admin delete rows without calling `User.delete`.
+        post_delete.connect(users.erase_space, sender=self.get_model("User"))
+        hooks.housekeeping.register(links.drop_expired_links)
