@@ -45,6 +45,8 @@ class Corpus:
     name: str
     items: list[Item]
     questions: list[Question]
+    language: str = "en"
+    """Of the memories; the questions may be in another."""
 
 
 @dataclass(frozen=True)
@@ -209,4 +211,4 @@ def _xquad(path: Path, name: str) -> Corpus:
                 Question(qa["question"].strip(), frozenset({external_id}), "paragraph")
                 for qa in paragraph["qas"]
             ]
-    return _corpus(name, items, questions)
+    return Corpus(name, items, questions, language=path.name.split(".")[1])

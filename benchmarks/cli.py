@@ -1,0 +1,135 @@
+"""The commands of `python -m benchmarks`."""
+
+import json
+import signal
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from benchmarks import report
+from benchmarks.datasets import load_suites
+from benchmarks.errors import BenchmarkError
+from benchmarks.quality import measure_quality
+from benchmarks.server import Server, existing_server
+from benchmarks.speed import check_targets, measure_speed
+from benchmarks.systems.launch import SYSTEMS, TIMED_SYSTEMS, launch, launch_timed
+from benchmarks.workload import plan_stages
+
+app = typer.Typer(
+    help="Measure Fernery's recall quality and speed, beside other systems.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+
+Folder = Annotated[
+    Path,
+    typer.Argument(
+        exists=True, file_okay=False, help="Holds locomo*.json, beam/*/ and xquad/xquad.*.json."
+    ),
+]
+Systems = Annotated[
+    str, typer.Option(help="Comma-separated. mem0-plain is mem0 without its keyword search.")
+]
+Url = Annotated[
+    str | None,
+    typer.Option(help="Use this running server. The accounts made on it are left behind."),
+]
+DataDir = Annotated[
+    Path | None,
+    typer.Option(
+        exists=True, file_okay=False, help="The data folder of the server at --url, to make keys."
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+
+
+@app.command()
+def quality(
+    folder: Folder,
+    systems: Systems = "fernery,bm25s,mem0",
+    suites: Annotated[str | None, typer.Option(help="Comma-separated; all by default.")] = None,
+    mixed: Annotated[
+        bool, typer.Option(help="Also score each conversation in one space with xquad-en.")
+    ] = True,
+    url: Url = None,
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score how much of each question's evidence is recalled."""
+    server, names = _server(url, data_dir), _choose("--systems", systems, SYSTEMS)
+    found = {suite.name: suite for suite in load_suites(folder)}
+    chosen = [found[name] for name in _choose("--suites", suites, list(found))]
+    results, descriptions = {}, {}
+    for name in names:
+        with launch(name, server) as system:
+            descriptions[name] = system.description
+            results[name] = measure_quality(system, chosen, mixed=mixed)
+    _print(report.quality_tables(results), {"results": results}, descriptions, as_json)
+
+
+@app.command()
+def speed(
+    folder: Folder,
+    systems: Systems = "fernery,mem0,mem0-plain",
+    sizes: Annotated[str, typer.Option(help="Comma-separated.")] = "600,1000,6000,10000,100000",
+    samples: Annotated[int, typer.Option(min=1, max=900, help="Timed calls at a size.")] = 100,
+    peer_limit: Annotated[int, typer.Option(min=0, help="The largest size for mem0.")] = 6000,
+    url: Url = None,
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Time single adds and recalls as one space grows."""
+    server, names = _server(url, data_dir), _choose("--systems", systems, TIMED_SYSTEMS)
+    stages = plan_stages(load_suites(folder), _sizes(sizes), samples)
+    results, descriptions = {}, {}
+    for name in names:
+        if own := [stage for stage in stages if name == "fernery" or stage.size <= peer_limit]:
+            with launch_timed(name, server) as system:
+                descriptions[name] = system.description
+                results[name] = measure_speed(system, own)
+    checks = check_targets(results)
+    data = {"samples": samples, "results": results, "checks": checks}
+    _print(report.speed_tables(results, checks), data, descriptions, as_json)
+
+
+def main() -> None:
+    # Leaving by an exception stops the server and removes its folder.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        app(prog_name="python -m benchmarks")
+    except BenchmarkError as error:
+        sys.exit(str(error))
+
+
+def _server(url: str | None, data_dir: Path | None) -> Server | None:
+    if data_dir and not url:
+        raise BenchmarkError("--data-dir belongs with --url; without it the data is temporary.")
+    return existing_server(url, data_dir) if url else None
+
+
+def _choose(option: str, given: str | None, known: Sequence[str]) -> list[str]:
+    names = known if given is None else [name.strip() for name in given.split(",")]
+    if unknown := [name for name in names if name not in known]:
+        raise BenchmarkError(f"{option} takes {', '.join(known)}; not {unknown[0]!r}.")
+    return list(dict.fromkeys(names))
+
+
+def _sizes(given: str) -> list[int]:
+    parts = given.split(",")
+    if not all(part.strip().isdecimal() and int(part) for part in parts):
+        raise BenchmarkError(f"--sizes takes positive numbers such as 600,6000; not {given!r}.")
+    return [int(part) for part in parts]
+
+
+def _print(tables: str, data: dict[str, Any], systems: dict[str, str], as_json: bool) -> None:
+    if as_json:
+        whole = {"hardware": report.hardware(), "systems": systems} | data
+        print(json.dumps(whole, default=asdict, indent=2))
+    else:
+        notes = systems | {"hardware": report.hardware()}
+        print(tables, "", *(f"- {name}: {text}" for name, text in notes.items()), sep="\n")

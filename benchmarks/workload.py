@@ -1,0 +1,110 @@
+"""What the speed benchmark stores and asks: the same for every system and every run."""
+
+import random
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import count, islice
+
+from benchmarks.datasets import Corpus, Item, Suite
+from benchmarks.errors import BenchmarkError
+
+SEED = 0
+WARM_UP = 10
+TURNS_IN_THREAD = (12, 32)
+SENTENCES_IN_TURN = (1, 4)
+WORDS_IN_SENTENCE = range(2, 41)
+_REPEATS_IN_A_ROW = 1_000
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_UNDATED = datetime(2024, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One size. The first WARM_UP of `queries` and `adds` are not timed."""
+
+    size: int
+    growth: list[Item]
+    queries: list[str]
+    adds: list[Item]
+
+
+@dataclass(frozen=True)
+class _Material:
+    """What one real conversation lends to the invented ones."""
+
+    sentences: list[str]
+    authors: list[str]
+    times: list[datetime]
+    turns: int
+
+
+def plan_stages(suites: list[Suite], sizes: list[int], samples: int) -> list[Stage]:
+    corpora = [corpus for suite in suites if suite.is_conversation for corpus in suite.corpora]
+    sizes, calls = sorted(set(sizes)), WARM_UP + samples
+    hands = deal_queries(corpora, hands=len(sizes), each=calls)
+    memories = invent_memories(corpora)
+    return [
+        Stage(size, list(islice(memories, size - before)), queries, list(islice(memories, calls)))
+        for before, size, queries in zip([0, *sizes], sizes, hands, strict=False)
+    ]
+
+
+def deal_queries(corpora: list[Corpus], *, hands: int, each: int) -> list[list[str]]:
+    """Real questions, none twice, so that no cache helps; each hand has the same mix of lengths."""
+    questions = sorted({question.text for corpus in corpora for question in corpus.questions})
+    if len(questions) < hands * each:
+        raise BenchmarkError(
+            f"The run needs {hands * each} questions about conversations and the folder has "
+            f"{len(questions)}. Give fewer --sizes or --samples."
+        )
+    chance = random.Random(SEED)
+    by_length = sorted(chance.sample(questions, hands * each), key=len)
+    return [chance.sample(by_length[hand::hands], each) for hand in range(hands)]
+
+
+def invent_memories(corpora: list[Corpus], seed: int = SEED) -> Iterator[Item]:
+    """Endless distinct turns. A thread recombines one conversation's sentences, people and days."""
+    materials = [material for corpus in corpora if (material := _material(corpus)).sentences]
+    if not materials:
+        raise BenchmarkError("The folder has no conversations to make memories from.")
+    chance, used = random.Random(seed), set[str]()
+    for thread in count():
+        [material] = chance.choices(materials, [material.turns for material in materials])
+        first, last = material.times[0], material.times[-1]
+        start = (first + (last - first) * chance.random()).replace(microsecond=0)
+        for turn in range(chance.randint(*TURNS_IN_THREAD)):
+            yield {
+                "external_id": f"thread-{thread}/{turn}",
+                "type": "episodic",
+                "text": _new_text(material.sentences, used, chance),
+                "author": material.authors[turn % len(material.authors)],
+                "thread": f"thread-{thread}",
+                "at": (start + timedelta(minutes=turn)).isoformat(),
+            }
+
+
+def _new_text(sentences: list[str], used: set[str], chance: random.Random) -> str:
+    for _ in range(_REPEATS_IN_A_ROW):
+        text = " ".join(chance.choices(sentences, k=chance.randint(*SENTENCES_IN_TURN)))
+        if text not in used:
+            used.add(text)
+            return text
+    raise BenchmarkError("The folder has too few sentences for that many distinct memories.")
+
+
+def _material(corpus: Corpus) -> _Material:
+    pieces = (piece.strip() for item in corpus.items for piece in _SENTENCE_END.split(item["text"]))
+    times = sorted(datetime.fromisoformat(item["at"]) for item in corpus.items if "at" in item)
+    return _Material(
+        sentences=[piece for piece in pieces if _is_prose(piece)],
+        authors=sorted({item["author"] for item in corpus.items}),
+        times=times or [_UNDATED],
+        turns=len(corpus.items),
+    )
+
+
+def _is_prose(piece: str) -> bool:
+    """Leaves out the code and list markup in an assistant's replies."""
+    return len(piece.split()) in WORDS_IN_SENTENCE and piece[0].isupper() and piece[-1] in ".!?"
