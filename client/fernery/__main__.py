@@ -1,0 +1,3 @@
+from fernery.cli import main
+
+main()

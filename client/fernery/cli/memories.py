@@ -1,0 +1,149 @@
+"""`fernery add` and `fernery recall`."""
+
+import sys
+from textwrap import indent
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from fernery.cli.options import ApiKey, AsJson, Url, given, json_object
+from fernery.cli.output import show, show_json
+from fernery.client import Client
+
+MARGIN = "    "
+
+
+def _filter(text: str, *names: str) -> Any:
+    return Option(*names, help=text, rich_help_panel="Filters")
+
+
+def add(
+    text: Annotated[str, Argument(help="What to remember; - reads stdin.")] = "-",
+    type: Annotated[str | None, Option(help="semantic (default), episodic or procedural.")] = None,
+    kind: Annotated[str | None, Option(help="Any word: note, email, lesson.")] = None,
+    title: Annotated[str | None, Option(help="A short heading.")] = None,
+    author: Annotated[str | None, Option(help="Who said it.")] = None,
+    thread: Annotated[str | None, Option(help="The conversation it is part of.")] = None,
+    source: Annotated[str | None, Option(help="Where it came from.")] = None,
+    collection: Annotated[str | None, Option(help="The collection to put it in.")] = None,
+    tag: Annotated[list[str] | None, Option(help="May be repeated.")] = None,
+    metadata: Annotated[str | None, Option(help="A JSON object.")] = None,
+    key: Annotated[str | None, Option(help="A name; the last memory under it is current.")] = None,
+    external_id: Annotated[str | None, Option(help="Your own id; reusing it updates.")] = None,
+    at: Annotated[str | None, Option(help="When it was said, in ISO 8601. Default: now.")] = None,
+    ttl_days: Annotated[float | None, Option(help="Days until it expires.")] = None,
+    redact: Annotated[bool, Option(help="Remove keys and passwords from the text.")] = True,
+    as_json: AsJson = False,
+    url: Url = None,
+    api_key: ApiKey = None,
+) -> None:
+    """Store a memory."""
+    arguments = given(
+        type=type,
+        kind=kind,
+        title=title,
+        author=author,
+        thread=thread,
+        source=source,
+        collection=collection,
+        tags=tag,
+        metadata=json_object(metadata, option="--metadata"),
+        key=key,
+        external_id=external_id,
+        at=at,
+        ttl_days=ttl_days,
+        redact=redact,
+    )
+    with Client(url, api_key) as client:
+        result = client.call("memory_add", text=_stdin() if text == "-" else text, **arguments)
+    if as_json:
+        show_json(result.data)
+    else:
+        show(result.text)
+
+
+def recall(
+    query: Annotated[str, Argument(help="A question, or some words.")],
+    k: Annotated[int | None, Option("-k", "--k", help="The most hits to show.")] = None,
+    explain: Annotated[bool, Option("--explain", help="Show how the hits were found.")] = False,
+    rerank: Annotated[bool, Option("--rerank", help="Reorder with the reranker.")] = False,
+    min_relevance: Annotated[float | None, Option(help="From 0 to 1; 0 keeps all.")] = None,
+    collection: Annotated[str | None, _filter("Only this collection.")] = None,
+    type: Annotated[list[str] | None, _filter("Any of these types.")] = None,
+    kind: Annotated[list[str] | None, _filter("Any of these kinds.")] = None,
+    tag: Annotated[list[str] | None, _filter("All of these tags.")] = None,
+    source: Annotated[str | None, _filter("Only this source.")] = None,
+    author: Annotated[str | None, _filter("Only this author.")] = None,
+    thread: Annotated[str | None, _filter("Only this thread.")] = None,
+    since: Annotated[str | None, _filter("Said at or after this time.")] = None,
+    until: Annotated[str | None, _filter("Said at or before this time.")] = None,
+    as_of: Annotated[str | None, _filter("What was true at this time.")] = None,
+    where: Annotated[str | None, _filter("Conditions on metadata, as JSON.")] = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    api_key: ApiKey = None,
+) -> None:
+    """Find the memories that best answer a question."""
+    arguments = given(
+        k=k,
+        explain=explain or None,
+        rerank=rerank or None,
+        min_relevance=min_relevance,
+        collection=collection,
+        types=type,
+        kinds=kind,
+        tags=tag,
+        source=source,
+        author=author,
+        thread=thread,
+        since=since,
+        until=until,
+        as_of=as_of,
+        where=json_object(where, option="--where"),
+    )
+    with Client(url, api_key) as client:
+        result = client.call("memory_recall", query=query, **arguments)
+    if as_json:
+        show_json(result.data)
+        return
+    for rank, hit in enumerate(result.data["hits"], 1):
+        _show_hit(rank, hit)
+    if not result.data["hits"]:
+        show(result.text)
+    _show_explanation(result.data.get("explain"))
+
+
+def _stdin() -> str:
+    if sys.stdin.isatty():
+        typer.echo("Type the text, then Ctrl-D.", err=True)
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").rstrip()
+    except UnicodeDecodeError:
+        raise typer.BadParameter("Stdin is not UTF-8 text.", param_hint="TEXT") from None
+
+
+def _show_hit(rank: int, hit: dict[str, Any]) -> None:
+    show(f"{rank}.".ljust(len(MARGIN)) + indent(hit["match"], MARGIN).lstrip())
+    about = [f"relevance {hit['relevance']:.2f}", hit["at"][:10], hit["author"], hit["collection"]]
+    show(MARGIN + "  ".join(filter(None, [*about, hit["id"]])), dim=True)
+    _show_explanation(hit.get("explain"), MARGIN)
+
+
+def _show_explanation(explanation: dict[str, Any] | None, margin: str = "") -> None:
+    """Shown by shape and not by name, since a newer server may explain more."""
+    for name, value in (explanation or {}).items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            show(f"{margin}{name}:", dim=True)
+            for item in value:
+                show(f"{margin}{MARGIN}{_inline(item)}", dim=True)
+        else:
+            show(f"{margin}{name}: {_inline(value)}", dim=True)
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_inline(item)}" for name, item in value.items())
+    if isinstance(value, list):
+        return " ".join(map(_inline, value))
+    return f"{value:.3g}" if isinstance(value, float) else str(value)

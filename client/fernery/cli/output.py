@@ -1,0 +1,23 @@
+"""Prints what the server sent: anyone's text, so never read as markup or control codes."""
+
+import json
+import re
+from typing import Any
+
+import typer
+
+# Control characters but tab and newline, the marks that reorder text, and halves of a pair.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str) -> str:
+    """Spell out, as JSON would, each character that a terminal would obey."""
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def show(text: str, *, dim: bool = False) -> None:
+    typer.secho(plain(text.replace("\r\n", "\n")), dim=dim or None)
+
+
+def show_json(data: dict[str, Any]) -> None:
+    typer.echo(plain(json.dumps(data, ensure_ascii=False, indent=2)))

@@ -1,0 +1,63 @@
+"""Calls a server's tools over HTTP."""
+
+import json
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Self
+from urllib.parse import quote
+
+import httpx2
+
+from fernery.connection import REPLY_SECONDS, Connection
+from fernery.errors import refusal, unreachable
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    tool: str
+    ms: float
+    text: str
+    """What a model reads."""
+    data: dict[str, Any]
+
+
+class Client:
+    """Keeps its connections open, and may be shared between threads.
+
+    `url` and `api_key` default to FERNERY_URL and FERNERY_API_KEY.
+    """
+
+    def __init__(
+        self, url: str | None = None, api_key: str | None = None, *, timeout: float = REPLY_SECONDS
+    ) -> None:
+        connection = Connection.find(url, api_key)
+        self.url = connection.url
+        self._http = httpx2.Client(**connection.http_options(timeout))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def call(self, tool: str, /, **arguments: Any) -> Result:
+        """Run a tool, or raise `FerneryError`. Dates and times are sent as ISO 8601."""
+        body = json.dumps(arguments, default=_as_json)
+        try:
+            response = self._http.post(f"/api/v1/{quote(tool, safe='')}", content=body)
+        except httpx2.HTTPError as error:
+            raise unreachable(self.url, error) from error
+        try:
+            reply = response.json()
+            return Result(reply["tool"], reply["ms"], reply["text"], reply["data"])
+        except (ValueError, LookupError, TypeError):
+            raise refusal(self.url, response) from None
+
+
+def _as_json(value: object) -> str:
+    if isinstance(value, date):
+        return value.isoformat()
+    raise TypeError(f"A {type(value).__name__} cannot be sent as JSON.")
