@@ -2,13 +2,13 @@
 
 import os
 import sys
+from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from celery import Celery, signals
 from django.conf import settings
 
-SWEEP_SECONDS = 15
-HOUSEKEEPING_SECONDS = 3600
+PERIODS_SECONDS = {"memory.tasks.sweep": 15, "core.tasks.housekeeping": 3600}
 REDIS_PATIENCE_SECONDS = 1
 
 
@@ -51,11 +51,14 @@ app.conf.update(
     worker_enable_remote_control=False,
     worker_cancel_long_running_tasks_on_connection_loss=False,
     beat_schedule={
-        name: {"task": name, "schedule": seconds, "options": {"expires": seconds}}
-        for name, seconds in {
-            "memory.tasks.sweep": SWEEP_SECONDS,
-            "core.tasks.housekeeping": HOUSEKEEPING_SECONDS,
-        }.items()
+        task: {
+            "task": task,
+            "schedule": seconds,
+            "options": {"expires": seconds},
+            # Due at once, or a server that is restarted often would never get to it.
+            "last_run_at": datetime.fromtimestamp(0, UTC),
+        }
+        for task, seconds in PERIODS_SECONDS.items()
     },
 )
 app.autodiscover_tasks()

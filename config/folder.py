@@ -78,6 +78,11 @@ class DataFolder:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise self._unusable(error) from None
+        # Root could go on, and would leave files there that their owner cannot open.
+        if (owner := self.run.stat().st_uid) != os.geteuid():
+            raise environment.BadSetting(
+                "DATA_DIR", f"({self.path}) is used by the user with id {owner}; run as that user"
+            )
 
     def secret(self) -> str:
         """Made on first use. Of several processes that race to make it, all read the winner's."""
@@ -109,7 +114,7 @@ class DataFolder:
     def _unusable(self, error: OSError) -> environment.BadSetting:
         return environment.BadSetting(
             "DATA_DIR",
-            f"(--data-dir) must be a folder you can write: {self.path}: {error.strerror}",
+            f"(--data-dir) must be a writable folder: {self.path}: {error.strerror}",
         )
 
 

@@ -8,13 +8,12 @@ import os
 import shutil
 import tempfile
 
-# These two only hold downloads, which are slow to repeat.
-_CACHES = {"FERNERY_MODEL_DIR", "FERNERY_PROGRAM_DIR"}
+# The two folders hold only downloads, which are slow to repeat.
+_KEPT = ("FERNERY_TEST_", "FERNERY_MODEL_DIR", "FERNERY_PROGRAM_DIR")
 
 for _name in list(os.environ):
-    if _name.startswith("FERNERY_") and not _name.startswith("FERNERY_TEST_"):
-        if _name not in _CACHES:
-            del os.environ[_name]
+    if _name.startswith("FERNERY_") and not _name.startswith(_KEPT):
+        del os.environ[_name]
 
 for _name in ("DATABASE_URL", "REDIS_URL"):
     if _url := os.environ.get(f"FERNERY_TEST_{_name}"):

@@ -23,6 +23,7 @@ RERANKER = environment.text("RERANKER", "default")
 RERANKER_URL = environment.http_url("RERANKER_URL")
 RERANKER_KEY = environment.text("RERANKER_KEY")
 WORKERS = environment.integer("WORKERS", 1, minimum=1)
+BACKUP_BEFORE_MIGRATING = environment.choice("BACKUP_BEFORE_MIGRATING", "on", "off") == "on"
 
 INSTALLED_APPS = [
     "django.contrib.auth",

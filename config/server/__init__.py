@@ -1,0 +1,1 @@
+"""The server's commands, and the processes they start and look after."""

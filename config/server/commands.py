@@ -1,0 +1,123 @@
+"""The server's part of the `fernery` command.
+
+The client loads this module on every run, so Django is imported only inside the commands.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from config.server.console import StartError, one_line, say
+
+PANEL = "Server"
+SCHEMA_COMMANDS = {"makemigrations", "showmigrations", "sqlmigrate", "dbshell", "check", "help"}
+"""Django commands that must see the schema as it is, not migrated first."""
+
+DataDir = Annotated[
+    Path | None,
+    typer.Option(help="The data folder. Default: FERNERY_DATA_DIR, else your user data folder."),
+]
+Email = Annotated[str, typer.Option(help="The account's email address.")]
+
+
+def register(app: typer.Typer) -> None:
+    keys = typer.Typer(help="Manage API keys.", no_args_is_help=True)
+    keys.command("create")(create_key)
+    app.command(rich_help_panel=PANEL)(serve)
+    app.add_typer(keys, name="key", rich_help_panel=PANEL)
+    app.command(rich_help_panel=PANEL)(login_link)
+    app.command(rich_help_panel=PANEL)(worker)
+    passes_on = {"allow_extra_args": True, "ignore_unknown_options": True}
+    app.command(rich_help_panel=PANEL, context_settings=passes_on)(manage)
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8700,
+    data_dir: DataDir = None,
+) -> None:
+    """Run the database, Redis, the web server, a worker and beat, until stopped."""
+    from config.server import supervisor
+
+    supervisor.exit_on_signals()
+    with _one_line_errors():
+        from config.server import serve, startup
+
+        serve.serve(startup.choose_folder(data_dir), host=host, port=port)
+
+
+def worker(data_dir: DataDir = None) -> None:
+    """Run one more background worker, until stopped."""
+    from config.server import supervisor
+
+    supervisor.exit_on_signals()
+    with _one_line_errors():
+        from config.server import serve, startup
+
+        serve.work(startup.choose_folder(data_dir))
+
+
+def create_key(
+    email: Email,
+    capabilities: Annotated[
+        str | None, typer.Option(help="Comma-separated, such as read,write. Default: all.")
+    ] = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Print a new API key, creating the account if it is missing."""
+    chosen = None if capabilities is None else frozenset(capabilities.replace(",", " ").split())
+    with _django(data_dir), redirect_stdout(sys.stderr):
+        from accounts.services import create_operator_key
+
+        key = create_operator_key(email=email, capabilities=chosen)
+    print(key)
+
+
+def login_link(email: Email, data_dir: DataDir = None) -> None:
+    """Print a one-time sign-in link for an account."""
+    with _django(data_dir), redirect_stdout(sys.stderr):
+        from accounts import services
+        from config.server.serve import public_link
+
+        link = public_link(services.login_link(email=email))
+    print(link)
+
+
+def manage(context: typer.Context, data_dir: DataDir = None) -> None:
+    """Run a Django management command, such as `fernery manage shell`."""
+    from django.core.management import execute_from_command_line
+
+    from config.server import binaries
+
+    arguments = context.args or ["help"]
+    by_hand = arguments[0] in SCHEMA_COMMANDS or (arguments[0] == "migrate" and arguments[1:])
+    with _django(data_dir, migrate=not by_hand):
+        if arguments[0] == "dbshell":
+            os.environ["PATH"] += f"{os.pathsep}{binaries.location() / 'bin'}"
+        execute_from_command_line(["fernery manage", *arguments])
+
+
+@contextmanager
+def _django(data_dir: Path | None, *, migrate: bool = True) -> Iterator[None]:
+    from config.server import startup
+
+    with _one_line_errors(), startup.opened(startup.choose_folder(data_dir), migrate=migrate):
+        yield
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    from django.core.exceptions import ImproperlyConfigured
+
+    from core.errors import FerneryError
+
+    try:
+        yield
+    except (StartError, ImproperlyConfigured, FerneryError) as error:
+        say(f"fernery: {one_line(error)}")
+        raise typer.Exit(1) from None

@@ -1,0 +1,89 @@
+"""The server's own processes: `python -m config.server.roles web|worker|beat`."""
+
+import gc
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+import warnings
+
+from config.server.supervisor import Program
+
+KEEP_ALIVE_SECONDS = 620
+"""Longer than an agent thinks between calls, and than a proxy keeps its own idle connections."""
+DRAIN_SECONDS = 5
+GRACE_SECONDS = 8
+WORKER_NICENESS = 10
+
+
+def program(role: str, *, listener: socket.socket | None = None) -> Program:
+    descriptors = [listener.fileno()] if listener else []
+    return Program(
+        name=role,
+        # -P: a `config` or `core` in the working directory must not hide ours.
+        command=[sys.executable, "-P", "-m", "config.server.roles", role, *map(str, descriptors)],
+        environment=dict(os.environ),
+        descriptors=descriptors,
+        grace_seconds=GRACE_SECONDS,
+    )
+
+
+def web(listener: str) -> None:
+    import uvicorn
+
+    config = uvicorn.Config(
+        "config.asgi:application",
+        loop="uvloop",
+        http="httptools",
+        lifespan="on",
+        access_log=False,
+        log_config=None,
+        server_header=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=DRAIN_SECONDS,
+    )
+    config.load()
+    # What was imported stays for good; a full collection need not stall a request to walk it.
+    gc.freeze()
+    uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(listener))])
+
+
+def worker() -> None:
+    from celery.exceptions import SecurityWarning
+    from django.conf import settings
+
+    os.nice(WORKER_NICENESS)
+    # The warning about root is about pickled messages; ours are JSON.
+    warnings.simplefilter("ignore", SecurityWarning)
+    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    _celery("worker", f"--concurrency={settings.WORKERS}", *alone)
+
+
+def beat() -> None:
+    os.nice(WORKER_NICENESS)
+    # The schedule is kept in memory, so a crash leaves no file to be corrupt.
+    _celery("beat", "--scheduler=celery.beat:Scheduler")
+
+
+def _celery(*arguments: str) -> None:
+    from config.celery import app
+
+    app.start(["--quiet", "--skip-checks", *arguments])
+
+
+def _stop_with_supervisor() -> None:
+    """Our stdin is a pipe from the supervisor, and ends only when the supervisor does."""
+    os.read(0, 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(GRACE_SECONDS)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_stop_with_supervisor, daemon=True).start()
+    if sys.argv[1] == "web":
+        web(sys.argv[2])
+    else:
+        {"worker": worker, "beat": beat}[sys.argv[1]]()

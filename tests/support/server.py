@@ -1,0 +1,182 @@
+"""A real `fernery serve`, in a process of its own, for end-to-end tests."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from fernery import Client
+
+FERNERY = [sys.executable, "-m", "fernery"]
+START_SECONDS = 600  # a first start downloads the programs and the model
+
+
+def eventually(condition, seconds=60):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.05)
+    return value
+
+
+def clean_environment(**extra):
+    """The tests' environment, less its database, Redis and data folder."""
+    ours = ("FERNERY_DATA_DIR", "FERNERY_DATABASE_URL", "FERNERY_REDIS_URL")
+    return {name: value for name, value in os.environ.items() if name not in ours} | extra
+
+
+def run_fernery(*arguments, env=None, stdin=""):
+    return subprocess.run(
+        [*FERNERY, *map(str, arguments)],
+        env=clean_environment(**env or {}),
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=START_SECONDS,
+    )
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+class Server:
+    """Keeps its data in `folder / "data"`, and its port across restarts.
+
+    `env` holds extra variables, by their full names, for the server and the commands beside it.
+    """
+
+    def __init__(self, folder, env=None):
+        self.data_dir = Path(folder) / "data"
+        self.env = dict(env or {})
+        self.port = 0
+        self.process = None
+        self.setup_link = None
+        self._log = Path(folder) / "server.log"
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def output(self):
+        """Stdout and stderr since the last start."""
+        return self._log.read_text()
+
+    def launch(self):
+        """Start, without waiting for it to be ready."""
+        self._log.parent.mkdir(parents=True, exist_ok=True)
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*FERNERY, "serve", "--port", str(self.port), "--data-dir", self.data_dir],
+                env=clean_environment(**self.env),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        return self
+
+    def wait(self):
+        def address():
+            assert self.process.poll() is None, f"the server ended:\n{self.output}"
+            return re.search(r"Fernery is running at .*http://127\.0\.0\.1:(\d+)", self.output)
+
+        try:
+            self.port = int(eventually(address, START_SECONDS)[1])
+        except BaseException:
+            self.stop()
+            raise
+        link = re.search(r"one-time link: (\S+)", self.output)
+        self.setup_link = link and link[1]
+        return self
+
+    def start(self):
+        return self.launch().wait()
+
+    def stop(self, number=signal.SIGTERM):
+        """The exit status."""
+        if self.process is None:
+            return None
+        self.process.send_signal(number)
+        return self.process.wait(START_SECONDS)
+
+    def restart(self, env=None):
+        self.stop()
+        self.env |= env or {}
+        return self.start()
+
+    def processes(self):
+        """The supervisor and all that it started."""
+        supervisor = psutil.Process(self.process.pid)
+        return [supervisor, *supervisor.children(recursive=True)]
+
+    def kill(self):
+        """`kill -9` everything at once: frozen first, so that none sees another die."""
+        doomed = set()
+        while fresh := [process for process in self.processes() if process not in doomed]:
+            for process in fresh:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+            doomed.update(fresh)
+        for process in doomed:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.process.wait()
+        eventually(lambda: not any(map(is_alive, doomed)))
+
+    def command(self, *arguments):
+        """Run a server command on the same data folder, and return its stdout."""
+        result = run_fernery(*arguments, "--data-dir", self.data_dir, env=self.env)
+        assert result.returncode == 0, result.stderr
+        return result.stdout.strip()
+
+    def key(self, email, capabilities=None):
+        """A new key; `capabilities` is a list of names, or None for all."""
+        chosen = [] if capabilities is None else ["--capabilities", ",".join(capabilities)]
+        return self.command("key", "create", "--email", email, *chosen)
+
+    def login_link(self, email):
+        return self.command("login-link", "--email", email)
+
+    def client(self, email, capabilities=None):
+        return Client(self.url, self.key(email, capabilities))
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """Shared by all tests, which keep apart by using their own email addresses.
+
+    A test that stops, kills or configures a server uses `new_server`.
+    """
+    with Server(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture
+def new_server(tmp_path):
+    """Makes servers, not yet started, that are stopped when the test ends."""
+    made = []
+
+    def make(env=None, *, folder=None):
+        made.append(Server(folder or tmp_path / f"server-{len(made)}", env))
+        return made[-1]
+
+    yield make
+    for each in reversed(made):
+        each.stop()
