@@ -1,11 +1,12 @@
 """Finds the names in a text by their shape, with no model.
 
 A capital marks a name, except where a sentence opens. There a word is a name unless it is a common
-word, is built like one, or is followed as one would be.
+word, is built like one, or is followed as one would be. The word lists are in entity_words.txt.
 """
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -14,87 +15,77 @@ from memory.text.dates.words import phrases
 
 MAX_ENTITIES = 32
 MAX_ENTITY_CHARS = 80
-MAX_NAME_WORDS = 6
+MAX_NAME_WORDS = 7
 
-
-def _read_word_lists() -> list[frozenset[str]]:
-    text = files("memory.text").joinpath("common_words.txt").read_text(encoding="utf-8")
-    return [frozenset(section.split()) for section in re.split(r"(?m)^#.*$", text)[1:]]
-
-
-# Function words never open a name ("The", "Thanks"); content words may ("Bank of England").
-_FUNCTION_WORDS, _CONTENT_WORDS = _read_word_lists()
+_LISTS = {
+    name: frozenset(listed.split())
+    for name, listed in re.findall(
+        r"# (\w+):.*\n([^#]+)", (files("memory.text") / "entity_words.txt").read_text("utf-8")
+    )
+}
+_FUNCTION_WORDS, _COMMON_WORDS = _LISTS["function"], _LISTS["common"]
 _CALENDAR = frozenset(
     {*time_words.MONTHS, *time_words.WEEKDAYS, *(f"{day}s" for day in time_words.WEEKDAYS)}
     | {*time_words.SHORT_MONTHS, *time_words.SHORT_WEEKDAYS}
 ) - phrases("jan sun mars julio mei mayo avril augustus janeiro domingo")
-_NEVER = phrases(
-    "i i'm i've i'll i'd ok okay am pm a.m p.m lol omg btw fyi asap imo tbh idk ps aka todo tv "
-    "mr mrs ms dr prof e.g i.e mom mum dad"
-)
-_TITLES = phrases("mr mrs ms dr prof st mt herr frau")
-_PARTICLES = phrases("of of_the de del de_la da di du dos van van_der van_den von bin al la le &")
-# Only these take "of": "Bank of England" is one name, "Ines of Northmill" is two.
-_TAKES_OF = phrases(
-    "bank university college school institute museum department ministry office board house church "
-    "society academy league union republic kingdom state states city isle gulf bay sea cape lord "
-    "game legend book battle statue hall court duke king queen prince age call tower library"
-)
-_LABELS = phrases(
-    "room invoice order ticket issue plot flat apartment suite unit gate platform flight route bus "
-    "line chapter section table floor building block lot bay case bug pr port version sprint "
-    "phase level studio locker dock terminal track episode season raum zimmer rechnung salle sala"
-)
-_OBJECTS = phrases("the a an my your his our their its me him us them it this these those some")
-_PLURAL_VERBS = phrases("are were have do aren't don't")
-_GERMAN = phrases(
-    "der das und ist nicht ich wir ein eine einen einem mit für auf dem den im zum zur sind wird "
-    "hat habe sich auch von bei mein meine wurde nach"
-)
-_ENGLISH = phrases("the and is of to was with for it my")
-_GERMAN_NAME_LEADS = phrases("herr herrn frau dr prof namens heißt in aus nach bei")
-_GERMAN_NOUN_LEADS = re.compile(r"d(?:er|ie|as|e[mns])|(?:[kmds]?ein|ihr|unser)(?:e[mnrs]?)?")
-_GERMAN_NOUN = re.compile(r"(?:ung|heit|keit|schaft|tion|tät|nis|chen)(?:en)?$")
-_DERIVED = re.compile(
-    r".{3}(?:[ts]ions?|ments?|ness|ities|ity|ship|ology|ical|ful|less|ous|[ai]ble|ative|ized?|ism"
-    r"|(?:al|ent|ant|ous|ive|ful|ing|ed|te)ly|[^j]ing|[^mr]ed)$"
-)
+_NO_NAMES = _LISTS["never"] | _LISTS["titles"]
+
+# Each ending, and what the stem lost to it.
 _ENDINGS = (
-    *[("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", "")],
-    *[("ing", "e"), ("ly", ""), ("ily", "y"), ("est", ""), ("ers", ""), ("ers", "e")],
+    *[("s", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e")],
+    *[("ly", ""), ("ily", "y"), ("est", ""), ("ers", ""), ("ers", "e")],
 )
+_INFLECTED = re.compile(r"(.+(?:[sxo]|[cs]h))es|(.+(.))\3(?:ed|ing|est)")
+_DERIVED = re.compile(
+    r".{3}(?:[ts]ions?|ments?|ness|ities|ity|ship|ology|ical|ful|less|ous|[ai]ble|[ai]tive|ional|ize|ism"
+    r"|(?:al|ent|ant|ous|ive|ful|ing|ed|te)ly|[^j]ings?|[^mr]ed|[eiou]red)$"
+)
+_PREFIX = re.compile(r"^(?:un|non|over|under|mis|dis)(?=.{5})")
+_CRY = re.compile(r"(.)\1\1|^(?:[ah]{3,}|[hm]{2,}|aw+|o+h+)$")
+_GERMAN_ARTICLE = re.compile(
+    r"d(?:er|ie|as|e[mns])|(?:[kmds]?ein|ihr|unser)(?:e[mnrs]?)?|im|zu[mr]"
+)
+_GERMAN_NOUN = re.compile(r"(?:ung|heit|keit|schaft|tion|tät|nis)(?:en)?$")
+_GERMAN_NAME_LEADS = _LISTS["titles"] | phrases("namens heißt heiße in aus nach bei")
 
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f])"
+_LETTERS = rf"[^\W{_UNSPACED}]++[\u0300-\u036f]*+"
+# Plain lower-case words, most of any text, are passed over in one step and make no token.
 _TOKEN = re.compile(
     rf"""
-      (?P<marker>\[redacted:\w{{1,40}}\])
-    | [a-z]{{2,12}}://(?:[^\s/@]{{0,200}}@)?(?:www\.)?(?P<host>[\w.-]*\w)?[^\s<>"){_UNSPACED}]*
+      (?:\ ?[a-z]++(?:'[a-z]++)?(?=[ ,!?]|\.?$|\.\ ))+
+    | (?P<marker>\[redacted:\w{{1,40}}\])
+    | [a-z]{{2,12}}+://(?:[^\s/@]{{0,200}}+@)?(?:www\.)?(?P<host>[\w.-]*\w)?[^\s<>"){_UNSPACED}]*
     | (?P<email>[A-Za-z0-9][A-Za-z0-9_.+-]{{0,63}}+@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)+)
-    | (?<![\w&])(?P<handle>@[^\W\d][\w-]*+|\#(?:[^\W\d][\w-]*+|\d{{2,}}+))
-    | [《「『](?P<title>[^《》「」『』。？！\n]{{1,30}}+)[》」』]
-    | (?P<word>{_LETTER}+(?:[-.'’&]{_LETTER}+)*(?:\+\+|\#(?!\w))?)
+    | (?<![A-Za-z0-9&])(?P<handle>@[^\W\d][\w-]*+|\#(?:[^\W\d][\w-]*+|\d{{2,}}+))
+    | [《「『](?P<title>[^\s《》「」『』\[][^《》「」『』。？！\n\[]{{0,30}}+)(?<!\s)[》」』]
+    | (?P<word>{_LETTERS}(?:[-.'’&]?{_LETTERS})*(?:\+\+|\#(?!\w))?)
     """,
     re.VERBOSE,
 )
 _QUOTED = re.compile(
-    r"""(?<!\w)(?:["“„«] ?([^"“”„«»\n]{2,60}+)["”“»]|['‘]([^'‘’\n]{2,60}+)['’])(?!\w)"""
+    r"""(?<!\w)(?:["“„«] ?([^"“”„«»\n\[]{2,60}+)["”“»]|['‘]([^'‘’\n\[]{2,60}+)['’])(?!\w)"""
 )
 _SPEECH = re.compile(r"(?:said|says|asked|replied|wrote|told \w+|[,:=\[({]) ?$")
-_CLITIC = re.compile(r"['’](?:s|ll|d|ve|re|m)$|^(?:[ldj]|qu|dell|all|nell)['’](?=[A-ZÀ-Þ])")
-_MEASURE = re.compile(r"[\d.-]+(?:[a-zA-Z]{0,4}|-[a-z-]+|[xhT][\d.-]+Z?)")
-_CODE = re.compile(
-    r"[^\W_]_+[^\W_]|^[a-z]+[A-Z]|^[\w.-]{2,}\.(?:py|js|ts|tsx|jsx|json|md|txt|csv|pdf|docx?|xlsx?"
-    r"|pptx?|html?|css|ya?ml|toml|ini|cfg|conf|sh|sql|rs|go|java|cpp|c|h|rb|php|xml|png|jpe?g|svg"
-    r"|zip|gz|log|env|lock|com|org|net|io|dev|ai|app|edu|gov|uk|de|fr)$|^\d{1,3}(?:\.\d{1,3}){3}$"
-)
+_CLITIC = re.compile(r"['’](?:s|ll|d|ve|re|m)$|^(?:[lLdD]|dell|all|nell)['’](?=[AEIOUÉH][a-z])")
+_MEASURE = re.compile(r"[\d.-]++(?:[a-zA-Z]{0,4}|(?<=-)[a-z-]+|[xhT][\d.-]+Z?)")
+_IDENTIFIER = re.compile(r"[^\W_]_++[^\W_]|^[a-z]++[A-Z]|^\d{1,3}(?:\.\d{1,3}){3}$")
+_NUMBER = re.compile(r"#?[A-Z]?\d[\d.-]*[A-Za-z]?")
+_JOINT = re.compile(r" (?:(?P<of>of(?: the)?)|&|de(?:l| la)?|d[aiu]|dos|van(?: de[nr])?|von|bin) ")
+_WORD_BEFORE = re.compile(r"(\w+)\.? ?\Z")
+_WORD_AFTER = re.compile(r" ([\w']+)")
+_MID_SENTENCE = re.compile(rf"(?:[\w,;&%)] |[/{_UNSPACED}，、]|\w \(|\w['’] )\Z")
 
 
 class _Token(NamedTuple):
     kind: str
-    text: str
+    written: str
     start: int
     end: int
+    bare: str
+    """As written, less a possessive or an elided article."""
+    word: str
+    """`bare` in lower case."""
 
 
 def find_entities(text: str) -> list[str]:
@@ -108,29 +99,40 @@ def find_entities(text: str) -> list[str]:
     return list(distinct.values())
 
 
+def _tokens(text: str) -> Iterator[_Token]:
+    for match in _TOKEN.finditer(text):
+        kind = match.lastgroup
+        if kind and kind != "marker" and len(written := match[kind]) <= MAX_ENTITY_CHARS:
+            bare = written if written.isalnum() else _CLITIC.sub("", written)
+            yield _Token(kind, written, *match.span(), bare, bare.lower().replace("’", "'"))
+
+
 def _is_common(word: str) -> bool:
     """Whether a lower-case word is on the lists, as it stands or inflected."""
-    if word in _CONTENT_WORDS or word in _FUNCTION_WORDS:
+    if word in _COMMON_WORDS or word in _FUNCTION_WORDS:
         return True
-    for ending, restored in _ENDINGS:
-        if word.endswith(ending):
-            stem = word.removesuffix(ending) + restored
-            if stem in _CONTENT_WORDS or (ending in ("ed", "ing") and stem[:-1] in _CONTENT_WORDS):
-                return True
-    return False
+    if (match := _INFLECTED.fullmatch(word)) and (match[1] or match[2]) in _COMMON_WORDS:
+        return True
+    return any(
+        word.endswith(ending) and word.removesuffix(ending) + lost in _COMMON_WORDS
+        for ending, lost in _ENDINGS
+    )
+
+
+def _is_ordinary(word: str) -> bool:
+    """Whether a word is common, or is built as common words and cries are."""
+    stem = _PREFIX.sub("", word.split("-")[0])
+    return any(map(_is_common, {word, stem})) or bool(_DERIVED.search(word) or _CRY.search(word))
 
 
 def _is_code(word: str) -> bool:
-    if word.isalpha() and word.islower():
-        return False
-    if _CODE.search(word):
+    if word.isalpha():
+        return word[0].islower() and not word.islower()
+    stem, _, extension = word.rpartition(".")
+    if _IDENTIFIER.search(word) or (len(stem) > 1 and extension in _LISTS["extensions"]):
         return True
     has_digit = any(map(str.isdigit, word))
     return has_digit and any(map(str.isalpha, word)) and not _MEASURE.fullmatch(word)
-
-
-def _is_title(quoted: str) -> bool:
-    return quoted[0].isupper() and quoted.count(" ") < MAX_NAME_WORDS and quoted[-1] not in "?!"
 
 
 class _Reader:
@@ -138,174 +140,146 @@ class _Reader:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.tokens = [
-            _Token(match.lastgroup, match[match.lastgroup], *match.span())
-            for match in _TOKEN.finditer(text)
-            if match.lastgroup
-        ]
-        self.written = {token.text for token in self.tokens}
-        self.is_german = len(self.written & _GERMAN) > len(self.written & _ENGLISH)
-        self.is_shouted = text.isupper() and len(self.tokens) > 3
-        self.titles = {
-            match.start(match.lastindex or 0): title
-            for match in _QUOTED.finditer(text)
-            if (title := (match[1] or match[2]).rstrip(" .,"))
-            and _is_title(title)
-            and not _SPEECH.search(text, max(0, match.start() - 20), match.start())
-        }
+        self.is_shouted = text.isupper() and text.count(" ") > 2
+
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        return {word.strip(".,;:!?") for word in self.text.split()}
+
+    @cached_property
+    def is_german(self) -> bool:
+        return len(self.vocabulary & _LISTS["german"]) > len(self.vocabulary & _LISTS["english"])
 
     def names(self) -> Iterator[str]:
+        run: list[_Token] = []
         done = 0
-        for index, (kind, text, start, _) in enumerate(self.tokens):
-            if start < done or kind == "marker" or len(text) > MAX_ENTITY_CHARS:
+        for token in _tokens(self.text):
+            if token.start < done:
                 continue
-            if kind != "word":
-                yield text
-            elif text.isalpha() and text.islower() and text not in _LABELS:
+            if label := self._label_of(token):
+                run = run[:-1] if run and run[-1].written == label else run
+                whole: str | None = f"{label} {token.written.lstrip('#')}"
+            elif token.kind != "word":
+                whole = token.written
+            elif whole := self._title_at(token):
+                done = token.start + len(whole)
+            elif _is_code(token.bare):
+                whole = token.bare.removeprefix("www.")
+            elif not self._is_capitalised(token):
                 continue
-            elif (title := self.titles.get(start)) and self._is_named_title(title):
-                done = start + len(title)
-                yield title
-            elif number := self._number_of(index):
-                done = number.end
-                yield f"{text} {number.text}"
-            elif _is_code(word := _CLITIC.sub("", text)):
-                yield word.removeprefix("www.")
-            elif self._is_capitalised(index):
-                run = self._run_from(index)
-                done = self.tokens[run[-1]].end
-                if name := self._name_in(run):
-                    yield name
+            if run and (whole or not self._continues(run[-1], token)):
+                yield from self._name_in(run)
+                run = []
+            if whole:
+                yield whole
+            else:
+                run.append(token)
+        yield from self._name_in(run)
 
-    def _word(self, index: int) -> str:
-        """A token in lower case, without its possessive; empty past either end of the text."""
-        if not 0 <= index < len(self.tokens):
-            return ""
-        return _CLITIC.sub("", self.tokens[index].text).lower().replace("’", "'")
+    def _before(self, position: int, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return pattern.search(self.text, max(0, position - 14), position)
 
-    def _gap_before(self, index: int) -> str:
-        if not 0 < index < len(self.tokens):
-            return "\n"
-        return self.text[self.tokens[index - 1].end : self.tokens[index].start]
+    def _word_before(self, token: _Token) -> str:
+        return match[1].lower() if (match := self._before(token.start, _WORD_BEFORE)) else ""
 
-    def _opens_sentence(self, index: int) -> bool:
-        gap = self._gap_before(index)
-        if self._word(index - 1) in _TITLES:
+    def _word_after(self, token: _Token) -> str:
+        return match[1] if (match := _WORD_AFTER.match(self.text, token.end)) else ""
+
+    def _opens_sentence(self, token: _Token) -> bool:
+        if _MID_SENTENCE.search(self.text, max(0, token.start - 3), token.start):
             return False
-        return not re.fullmatch(rf"[ ,;&/{_UNSPACED}，、]+", gap) or "  " in gap
+        return self._word_before(token) not in _LISTS["titles"]
 
-    def _is_named_title(self, title: str) -> bool:
-        return "[redacted:" not in title and title.lower() not in _FUNCTION_WORDS | _CALENDAR
+    def _label_of(self, token: _Token) -> str | None:
+        """The word, such as "Room", that makes a name of this number."""
+        lead = _NUMBER.fullmatch(token.written) and self._before(token.start, _WORD_BEFORE)
+        if not lead or "." in lead[0] or lead[1].lower() not in _LISTS["labels"]:
+            return None
+        is_count = self._word_after(token) in time_words.UNITS or (
+            lead[1] == "order" and len(token.written) < 3
+        )
+        return None if is_count else lead[1]
 
-    def _number_of(self, index: int) -> _Token | None:
-        """The number that a label such as "Room" carries."""
-        if self._word(index) in _LABELS and self._gap_before(index + 1) in (" ", " #"):
-            number = self.tokens[index + 1]
-            is_count = self._word(index + 2) in time_words.UNITS or (
-                self.tokens[index].text == "order" and len(number.text) < 3
-            )
-            if re.fullmatch(r"#?[A-Z]?\d[\d.-]*[A-Za-z]?", number.text) and not is_count:
-                return number._replace(text=number.text.lstrip("#"))
-        return None
+    def _title_at(self, token: _Token) -> str | None:
+        """The short quotation that opens here, unless it is somebody's speech."""
+        if not token.start or not token.written[0].isupper():
+            return None
+        opening = token.start - 1 - self.text.endswith("« ", 0, token.start)
+        if not (match := _QUOTED.match(self.text, opening)) or self._before(opening, _SPEECH):
+            return None
+        title = (match[1] or match[2]).rstrip().rstrip(".,").rstrip()
+        is_plain = title.lower() in _FUNCTION_WORDS or title.lower() in _CALENDAR
+        return (
+            None if is_plain or title[-1] in "?!" or title.count(" ") >= MAX_NAME_WORDS else title
+        )
 
-    def _is_capitalised(self, index: int) -> bool:
-        if index >= len(self.tokens) or self.tokens[index].kind != "word":
+    def _is_capitalised(self, token: _Token) -> bool:
+        if not token.bare[:1].isupper() or token.word in _NO_NAMES:
             return False
-        written = _CLITIC.sub("", self.tokens[index].text)
-        if not written[:1].isupper() or self._word(index) in _NEVER or _is_code(written):
-            return False
-        if written.isupper() and len(written) > 1:
+        if token.bare.isupper() and len(token.bare) > 1:
             # Capitals for emphasis make no acronym, though "US" and "IT" are ones.
-            word = written.lower()
-            is_emphasis = _is_common(word) and word not in ("us", "it", "who", "cat", "sat")
+            is_emphasis = _is_common(token.word) and token.word not in ("us", "it", "who")
             return not (is_emphasis or self.is_shouted)
         return True
 
-    def _run_from(self, first: int) -> list[int]:
-        """The capitalised words that follow one another, through "of" and the like."""
-        run = [first]
-        while True:
-            last = run[-1]
-            gap, word = self._gap_before(last + 1), self._word(last)
-            is_initial = len(word) == 1 and len(run) > 1 or word in _TITLES
-            if not (gap in (" ", " & ") or (gap == ". " and is_initial)):
-                return run
-            if self.tokens[last].text.endswith(("'s", "’s")):
-                return run
-            following = last + 1 + self._particles_after(last)
-            if not self._is_capitalised(following) or self._number_of(following):
-                return run
-            if self._word(following) in _CALENDAR:
-                return run
-            run.extend(range(last + 1, following + 1))
-
-    def _particles_after(self, index: int) -> int:
-        for count in (2, 1):
-            between = self.tokens[index + 1 : index + 1 + count]
-            particle = " ".join(token.text for token in between)
-            if particle in _PARTICLES and self._gap_before(index + 1 + count) == " ":
-                if particle.startswith("of"):
-                    return count if self._word(index) in _TAKES_OF else 0
-                return 0 if self.is_german or self._word(index) in _FUNCTION_WORDS else count
-        return 0
-
-    def _name_in(self, run: list[int]) -> str | None:
-        """The name left in a run once the words capitalised by grammar alone are dropped."""
-        if len(run) > MAX_NAME_WORDS + 1:
-            return None  # a heading
-        while run and not self._begins_name(run):
-            run = run[1:]
-        if not run or (len(run) == 1 and len(self._word(run[0])) < 2):
-            return None
-        name = self.text[self.tokens[run[0]].start : self.tokens[run[-1]].end]
-        return _CLITIC.sub("", name)
-
-    def _begins_name(self, run: list[int]) -> bool:
-        index, word = run[0], self._word(run[0])
-        written = self.tokens[index].text
-        if not self._is_capitalised(index):
+    def _continues(self, last: _Token, token: _Token) -> bool:
+        if last.written.endswith(("'s", "’s")) or token.word in _CALENDAR:
             return False
+        gap = self.text[last.end : token.start]
+        if gap == ". ":
+            is_short = len(last.word) == 1 or last.word in ("st", "mt")
+            return is_short and (len(token.word) == 1 or not _is_common(token.word))
+        if joint := _JOINT.fullmatch(gap):
+            return last.word in _LISTS["of"] if joint["of"] else not self.is_german
+        return gap == " "
+
+    def _name_in(self, run: list[_Token]) -> Iterator[str]:
+        """The name left in a run once the words capitalised by grammar alone are dropped."""
+        if len(run) > MAX_NAME_WORDS:
+            return  # a heading
+        for index, token in enumerate(run):
+            if self._begins_name(token, alone=token is run[-1]):
+                if len(token.word) > 1 or index < len(run) - 1:
+                    yield _CLITIC.sub("", self.text[token.start : run[-1].end])
+                return
+
+    def _begins_name(self, token: _Token, *, alone: bool) -> bool:
+        word = token.word
         if word in _CALENDAR:
             # "April Okafor" is a person; "June" alone is taken for the month.
-            return len(run) > 1 and word in time_words.AMBIGUOUS_MONTHS and word != "may"
-        if any(map(str.isupper, written[1:])) and "-" not in written:
+            return not alone and word in ("april", "june", "august")
+        if not token.bare[1:].islower() and len(word) > 1 and "-" not in word:
             return True
+        if len(word) == 1:
+            return self.text.startswith(".", token.end)
         if word in _FUNCTION_WORDS or word.endswith("n't"):
-            return word == "will" and not self._opens_sentence(index)
+            # "Will", "Los Angeles" and "Al", against "The" and "My" in a title.
+            is_ambiguous = word in ("will", "los", "las", "la", "el", "al", "le", "de", "di")
+            return is_ambiguous and not self._opens_sentence(token)
         if self.is_german:
-            return self._begins_german_name(run)
-        if not self._opens_sentence(index):
+            return self._begins_german_name(token, alone=alone)
+        if not self._opens_sentence(token):
             return True
-        if len(run) > 1:
-            return not _is_common(word) or word in _NAME_OPENERS or word in _TAKES_OF
-        return self._is_opening_name(index)
+        if alone:
+            return self._is_opening_name(token)
+        is_opener = word in _LISTS["openers"] or word in _LISTS["of"]
+        return is_opener or not _is_ordinary(word)
 
-    def _is_opening_name(self, index: int) -> bool:
-        word, written = self._word(index), self.tokens[index].text
-        if word in self.written or _is_common(word.split("-")[0]) or _DERIVED.search(word):
+    def _is_opening_name(self, token: _Token) -> bool:
+        word = token.word
+        if _is_ordinary(word) or word in self.vocabulary:
             return False
-        if re.search(r"(.)\1\1|^(?:[ah]{3,}|[hm]{2,}|aw+|o+h+)$", word):
-            return False  # "Sooo", "Hahaha"
-        following = self._word(index + 1) if self._gap_before(index + 1) == " " else ""
-        if written.endswith(("'s", "’s")):
-            return True
         # "Whisk the eggs" gives an order, and "Otters are shy" speaks of a kind.
-        return following not in _OBJECTS and not (word[-1] == "s" and following in _PLURAL_VERBS)
+        following = self._word_after(token) if token.bare == token.written else ""
+        is_plural = word.endswith("s") and following in ("are", "were", "have", "do", "don't")
+        return not is_plural and following not in _LISTS["objects"]
 
-    def _begins_german_name(self, run: list[int]) -> bool:
+    def _begins_german_name(self, token: _Token, *, alone: bool) -> bool:
         """Every German noun has a capital, so a name needs more: a cue, or no article."""
-        index, word = run[0], self._word(run[0])
-        before = self._word(index - 1)
-        if word in _TITLES or _GERMAN_NOUN.search(word) and word != "münchen" or _is_common(word):
+        if _GERMAN_NOUN.search(token.word):
             return False
-        if before in _GERMAN_NAME_LEADS:
-            return True
-        if self._opens_sentence(index):
-            return len(run) > 1 or not self._word(index + 1).endswith(("en", "sind"))
-        return len(run) > 1 and not _GERMAN_NOUN_LEADS.fullmatch(before)
-
-
-_NAME_OPENERS = phrases(
-    "new north south east west united national royal saint lake mount fort port project star "
-    "red white black green blue golden silver grand central general world open google"
-)
+        if self._opens_sentence(token):
+            is_plural = self._word_after(token).endswith(("en", "sind"))
+            return not alone or (not is_plural and self._is_opening_name(token))
+        before = self._word_before(token)
+        return before in _GERMAN_NAME_LEADS or not (alone or _GERMAN_ARTICLE.fullmatch(before))

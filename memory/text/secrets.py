@@ -50,7 +50,7 @@ _TOKENS = {
     "vault_token": r"hv[sb]\.[\w-]{24,}",
     "tailscale_key": r"tskey-[\w-]{24,}",
     "private_key": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
-    # The capital tells a key from a snake_case name such as a French translation's.
+    # Not a name in lower-case words, such as a French translation's.
     "fernery_key": r"fr_(?![a-z]+(?:[_-][a-z]+){2,20}(?![\w-]))[\w-]{30,}",
     "jwt": r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*(?:\.[\w-]{16,}){0,2}",
 }
@@ -61,8 +61,8 @@ _TOKEN = re.compile(
 _LONG_RUN = re.compile(r"[\w+/-]{20}", re.ASCII)
 
 _PASSWORD_NAMES = (
-    "pass(?:word|wd|phrase|wort)|pwd|(?<=[_.-])pass|kennwort|wachtwoord|mot de passe|contraseña"
-    "|senha|密码|密碼|パスワード"
+    "pass(?:word|wd|phrase|wort)|pwd|(?-i:(?<=_)PASS)|(?<=db_)pass|kennwort|wachtwoord"
+    "|mot de passe|contraseña|senha|密码|密碼|パスワード"
 )
 _TOKEN_NAMES = (
     "secret(?:[_ -]?access)?(?:[_ -]?key(?:_base)?)?|token|credentials?"
@@ -70,7 +70,7 @@ _TOKEN_NAMES = (
     "|subscription)[_ -]?key"
 )
 _SECRET_NAME = re.compile(
-    rf"(?:(?P<password>{_PASSWORD_NAMES})|{_TOKEN_NAMES}|authorization|(?:set-|^)cookie)$", re.I
+    rf"(?:(?P<password>{_PASSWORD_NAMES})|{_TOKEN_NAMES}|authorization)$", re.I
 )
 # Tokens that mark a place in a list or a text, and open nothing.
 _HARMLESS_NAME = re.compile(
@@ -82,7 +82,8 @@ _LONGEST_NAME = 40
 
 _PLACEHOLDER = re.compile(
     r"""
-      ^(?:\$[{(]|\$[A-Z_][A-Z0-9_]*$|\$[a-z_:]+$|[<{\[]|%[(s]|%\w+%$|\#\{)
+      ^(?:\$[{(]|\$[A-Z_][A-Z0-9_]*$|\$[a-z_:]+$|%[(s]|%\w+%$|\#\{)
+    | ^[<{\[]++[\w .:|/-]*+(?:[>}\]]|$)
     | ^(?:your|my|the|some|insert|enter|replace|example|dummy|fake)[_ -][a-z_ -]+$
     | ^(?i:your[_ -]|(?:password|passwd|pass|pwd|secret|token|string|changeme|example|none|null
         |true|false|required|optional|redacted|hidden|undefined)$)
@@ -92,7 +93,9 @@ _PLACEHOLDER = re.compile(
     re.VERBOSE,
 )
 _CODE = re.compile(
-    r"[A-Za-z_][\w.]*+[(\[](?:$|[\w.]*+[)\]])|(?:[A-Za-z_]+\d{0,2}\.)+[A-Za-z_]+\d{0,2}$"
+    r"[A-Za-z_][\w.]*+[(\[](?:[A-Za-z_*][\w.=(\[]*+|\d+)?$|(?:self|this|cls)\.\w"
+    r"|[a-z_]\w*+(?:\.\w++)+[(\[]|\w++\(\)"
+    r"|(?:[A-Za-z_]++\d{0,2}\.)+[A-Za-z_]+$|(?:O?[A-Z][a-z]{2,}+\d?){2,}(?<=[a-z])$"
     r"|[a-z]+\d{0,3}(?:_[a-z]+\d{0,3})*_[a-z]+$|(?:~|\.{0,2})/[a-z.][\w.-]*+/|\w++://"
 )
 # Said of a password, and not one: "case-sensitive", "SHA-256", "base64-encoded", "12-character".
@@ -117,7 +120,7 @@ def _looks_random(value: str) -> bool:
 
 
 def _looks_like_password(value: str) -> bool:
-    return len(value) >= MIN_PASSWORD_CHARS and not _DESCRIPTION.match(value)
+    return len(value) >= MIN_PASSWORD_CHARS and not _DESCRIPTION.match(value.rstrip("!"))
 
 
 def _assigned_kind(match: re.Match[str]) -> str | None:
@@ -127,19 +130,20 @@ def _assigned_kind(match: re.Match[str]) -> str | None:
     name = re.split(r"[^\w -]", lead)[-1]
     if _is_placeholder(value) or _HARMLESS_NAME.search(name) or match["name"] == name == "PWD":
         return None
-    if not match["quote"] and _CODE.match(value):
-        return None
     # A string literal or an environment variable holds a value, however wordlike it is.
-    literal = bool(match["quote"]) or (match["name"].isupper() and match["sign"] == "=")
+    is_variable = match["name"].isupper() and match["sign"] == "=" and not set(value) & set("([")
+    literal = is_variable or bool(match["quote"])
+    if not literal and _CODE.match(value):
+        return None
     if match["password"]:
         if " " in value:
             found = "phrase" in match["name"].lower() or any(map(str.isdigit, value.split(" ")[0]))
         else:
             found = _looks_like_password(value) or (literal and len(value) >= MIN_PASSWORD_CHARS)
         return "password" if found else None
-    if not _looks_random(value) and not (
-        literal and "token" not in match["name"].lower() and re.fullmatch(r"[!-~]{8,}", value)
-    ):
+    is_everyday_word = match["name"] in ("secret", "Secret") or "token" in match["name"].lower()
+    is_given = literal and not is_everyday_word and re.fullmatch(r"[!-~]{8,}", value)
+    if not (is_given or _looks_random(value)):
         return None
     return "aws_secret" if re.search(r"(?i)aws.?secret|secret.?access", lead) else "secret"
 
@@ -247,7 +251,8 @@ _PLACES = (
             (?:\\?["']\]?|\*\*|`)?
             (?:\ (?:for|to|of|on)(?:\ [\w.@'-]{{1,30}}+){{1,4}}?)??
             (?P<sign>[ \t]{{0,20}}(?::=|=>|=(?!=)|[:：](?:\*\*)?|[是为は])[ \t]{{0,20}}
-              |\ (?:is|was|(?:set\ |changed\ )?to|ist|lautet|est|es|é|è)(?:\ now)?:?\ )
+              |\ (?:is|was|(?:set\ |changed\ )?to|ist|lautet|est|es|é|è)(?:\ now)?:?[ ]
+              |(?:(?<=--password)|(?<=--token)|(?<=--api-key))\ (?!-))
             (?P<quote>\\?["'`]|“)?
             (?P<secret>(?(quote)
                 (?:[^\n\\"'`”]|\\[^\n"']|(?!(?P=quote))["'`]|(?!(?P=quote))\\["'])+
@@ -279,12 +284,23 @@ def redact_value(value: Any) -> tuple[Any, list[str]]:
         if isinstance(item, str):
             parent[slot] = _redact_field(name, item, kinds)
         elif isinstance(item, dict):
-            parent[slot] = copy = dict(item)
+            parent[slot] = copy = _with_redacted_names(item, kinds)
             pending.extend((copy, key, str(key)) for key in copy)
         elif isinstance(item, list | tuple):
             parent[slot] = items = list(item)
             pending.extend((items, index, name) for index in range(len(items)))
     return root[0], sorted(kinds)
+
+
+def _with_redacted_names(fields: dict[Any, Any], kinds: set[str]) -> dict[Any, Any]:
+    copy = {}
+    for position, (name, value) in enumerate(fields.items(), start=1):
+        kept = _redact_text(name, kinds) if isinstance(name, str) else name
+        # Two secrets of one kind leave the same marker, and neither entry may be lost.
+        while kept != name and (kept in copy or kept in fields):
+            kept = f"{kept} {position}"
+        copy[kept] = value
+    return copy
 
 
 def _redact_field(name: str, value: str, kinds: set[str]) -> str:

@@ -43,6 +43,11 @@ _VERB_FOLLOWS = re.compile(
     rf"|require|apply|differ|change|come|go|get|look){END}"
 )
 _VERSION = re.compile(rf"{START}(?:version|release|build|ver\.?) \Z")
+_OVER_THE = re.compile(rf"{START}over the \Z")
+# A season followed by a noun only describes it: "in the summer house", "in Spring Boot".
+_SEASON_END = re.compile(
+    rf" ?(?:[.,;:?!)\n]|$)| (?:and|or|but|with|when|to|for|at|in|on|i|we|he|she|they){END}"
+)
 _SURNAME = re.compile(r"'s|’s| [A-Z][a-z]+")
 
 
@@ -115,16 +120,23 @@ def _is_month_alone(name: str, match: re.Match[str], text: Text) -> bool:
         )
     if name == "may" and text.after(match.end(), _VERB_FOLLOWS):
         return False
+    if name in ("april", "may", "june", "august") and text.folded.endswith(
+        " the ", 0, match.start()
+    ):
+        return text.original[match.start()].isupper()  # "the May invoice"
     if name == "march" and text.original[match.start()] == "M":
         return text.before(match.start(), _INTRODUCED) is not None
     lead = text.before(match.start(), _PLACED) or text.before(match.start(), _PART_OF)
     return lead is not None and not lead[0].endswith("the ")
 
 
-@rule(
-    _MONTHS, rf"{START}(?:between|from|zwischen|von|entre) {_MONTH}(?={_TO}{any_of(_MONTHS)}{END})"
-)
-def _opening_month(match: re.Match[str], text: Text, today: date) -> Yearly:
+@rule(_MONTHS, rf"{START}{_MONTH}(?={_TO}{any_of(_MONTHS)}{END})")
+def _opening_month(match: re.Match[str], text: Text, today: date) -> Yearly | None:
+    """The first month of a range, which may be one that is no date alone."""
+    if "and" in text.folded[match.end() : match.end() + 4] and not text.before(
+        match.start(), _INTRODUCED
+    ):
+        return None  # "April and June are sisters"
     return lambda year: months_from(year, _MONTHS[match["month"]])
 
 
@@ -141,13 +153,6 @@ def _season(match: re.Match[str], text: Text, today: date) -> Period | Yearly | 
     if match["season"] == "fall" and lead[0].startswith(("after", "before", "since")):
         return None
     return lambda year: months_from(year, first, 3)
-
-
-_OVER_THE = re.compile(rf"{START}over the \Z")
-# A season followed by a noun only describes it: "in the summer house", "in Spring Boot".
-_SEASON_END = re.compile(
-    rf" ?(?:[.,;:?!)\n]|$)| (?:and|or|but|with|when|to|for|at|in|on|i|we|he|she|they){END}"
-)
 
 
 @rule([DIGIT], rf"{START}(?:q(?P<quarter>[1-4])|h(?P<half>[12]))(?:[ /-]| of ){_YEAR}{END}")

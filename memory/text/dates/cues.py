@@ -25,7 +25,7 @@ _TIME_PATTERNS = [
     (
         frozenset(_UNITS),
         re.compile(
-            rf"{START}(?:{COUNT}|[0-9]{{4}}|for|many|half an?|all|every|seit|depuis)"
+            rf"{START}(?<!what )(?:{COUNT}|[0-9]{{4}}|for|many|half an?|all|every|seit|depuis)"
             rf"[ -](?:(?:more|whole|full|long) )?{any_of(_UNITS)}{END}(?![ -]old)"
         ),
     ),
@@ -63,7 +63,7 @@ _CLAUSE = r"(?:^|[.?!,;:\n¿\"(])[ \"'*]{0,4}(?:(?:and|so|but|und|et|y|e|en) )?"
 _ASKS_WHEN = re.compile(
     # "When" asks only before a verb, alone, or after a verb of knowing.
     rf"{START}(?:when(?:'s|'d| (?:exactly |again |else |and \w{{1,5}} )?{_AUXILIARY}| ?\?)"
-    r"|(?:know|remember|recall|tell me|tell us|remind me|say|find out|wonder|since|until) when"
+    r"|(?:know|remember|recall|tell me|tell us|remind me|find out|wonder|since|until) when"
     r"|how (?:long|soon|recently|much time)"
     r"|how many (?:more )?(?:second|minute|hour|day|night|week|weekend|month|year|decade)s"
     r"|(?:what|which) (?:exact )?(?:year|date|month|time|day|week|weekday|weekend|season|hour"
@@ -91,7 +91,7 @@ _OPENS_WITH_WHEN = re.compile(
 
 
 def has_time_expression(text: str) -> bool:
-    """Whether the text holds a date, a duration, a weekday, a clock time or a word like "lately"."""
+    """Whether a text holds a date, duration, weekday, clock time or a word such as "lately"."""
     read = Text(text)
     return (
         not _TIME_WORDS.isdisjoint(read.cues)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
+from itertools import islice
 
 from memory.text.dates import absolute, relative, words
 from memory.text.dates.expression import Expression, Text, Yearly, in_year
@@ -19,8 +20,12 @@ from memory.text.dates.period import (
 )
 from memory.text.dates.words import START, any_of
 
+# Bounds the work on a text that is nothing but dates.
+MAX_MATCHES_PER_FORM = 1000
+
 Change = Callable[[Period], Period]
 
+_LONGEST_RANGE_START = 60
 _RULES = [(rule, False) for rule in absolute.RULES] + [(rule, True) for rule in relative.RULES]
 _CUES = frozenset().union(*(rule.cues for rule, _ in _RULES))
 _WEEKDAY = any_of(words.WEEKDAYS)
@@ -31,6 +36,7 @@ _MODIFIER = re.compile(
     rf"|(?:(?P<count>{relative.COUNT}) )?(?P<step>day|night|week|weekend|month|year|{_WEEKDAY})s? "
     r"(?P<way>before|prior to|preceding|leading up to|after|following) "
     r"|(?P<around>week|weekend|month|year) of "
+    r"|(?:morning|afternoon|evening|night|day) of "
     rf"|(?P<weekday>{_WEEKDAY}),? (?:of )?"
     r")(?:the )?\Z"
 )
@@ -38,8 +44,8 @@ _CJK_THIRD = re.compile(r"(上旬|初)|(中旬)|(下旬|底|末)")
 _SAME_DATE = re.compile(r",? (?:of |de |du )?|的?")
 _RANGE_OPENING = re.compile(rf"{START}(?:between|zwischen|entre|tra|fra|tussen) (?:\w{{2,3}} )?\Z")
 _RANGE_JOINT = re.compile(
-    r" ?[-–—到至~] ?|から| (?:(?P<and>and|und|et|y|e|en)|to|until|till|through|bis|au|al?|hasta|tot)"
-    r" (?:(?:the|dem|zum|le|el|il) )?"
+    r" ?[-–—到至~] ?|から| (?:(?P<and>and|und|et|y|e|en)|to|until|till|through"
+    r"|bis|au|al?|hasta|tot) (?:(?:the|dem|zum|le|el|il) )?"
 )
 
 
@@ -72,7 +78,7 @@ def _find_simple(text: Text, today: date) -> Iterator[Expression]:
     for rule, is_relative in _RULES:
         if rule.cues.isdisjoint(text.cues):
             continue
-        for match in rule.pattern.finditer(text.folded):
+        for match in islice(rule.pattern.finditer(text.folded), MAX_MATCHES_PER_FORM):
             try:
                 value = rule.read(match, text, today)
             except (ValueError, OverflowError):
@@ -130,6 +136,8 @@ def _read_modifier(match: re.Match[str]) -> Change:
         return lambda period: (
             shifted(match["around"], period.start, 0) if period.days == 1 else period
         )
+    if not match["weekday"]:
+        return lambda period: period
     weekday = words.WEEKDAYS[match["weekday"]]
     return lambda period: (
         days_from(weekday_from(period.start, weekday)) if period.days == 7 else period
@@ -137,7 +145,7 @@ def _read_modifier(match: re.Match[str]) -> Change:
 
 
 def _nth(period: Period, nth: int, part: str, many: int) -> Period:
-    """ "The second week of" a period; `nth` is -1 for the last."""
+    """A part such as the second week of a period; `nth` is -1 for the last."""
     if part in ("half", "quarter"):
         parts = 2 if part == "half" else 4
         return part_of(period, parts - 1 if nth < 0 else min(nth, parts) - 1, parts)
@@ -152,7 +160,7 @@ def _nth(period: Period, nth: int, part: str, many: int) -> Period:
 
 
 def _beside(period: Period, step: str, direction: int, count: int) -> Period:
-    """ "The week before" a period, or "two days after" it."""
+    """A time such as the week before a period, or two days after it."""
     edge = period.start if direction < 0 else period.end - timedelta(1)
     if step == "week":
         return days_from(edge, 7, offset=-7 * count if direction < 0 else 7 * count - 6)
@@ -169,11 +177,10 @@ def _beside(period: Period, step: str, direction: int, count: int) -> Period:
 def _as_range(first: Expression, last: Expression, text: Text) -> Expression | None:
     """Joins "between X and Y" or "X to Y". An end that has no year takes the other's."""
     joint = _RANGE_JOINT.fullmatch(text.folded, first.end, last.start)
-    if not joint or text.folded.count(joint[0], first.start, first.end):
+    # A range of ranges would nest without limit.
+    if not joint or first.end - first.start > _LONGEST_RANGE_START:
         return None
-    opening = text.before(
-        first.start + 8 * text.folded.startswith("between", first.start), _RANGE_OPENING
-    )
+    opening = text.before(first.start, _RANGE_OPENING)
     if joint["and"] and not opening:
         return None
 

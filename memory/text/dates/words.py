@@ -187,7 +187,7 @@ WITHIN = SINCE | phrases(
 )
 PREPOSITIONS = WITHIN | phrases(
     "on at of from by around about for over through within towards toward back_in earlier later "
-    "sometime_in am vom um le au du à a el del de al il ad nell' no na op van"
+    "between sometime_in am vom um le au du à a el del de al il ad nell' no na op van"
 )
 ARTICLES = phrases("the l' la le el il lo o dem den der het")
 
