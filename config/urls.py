@@ -1,1 +1,6 @@
-urlpatterns: list[object] = []
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("gateway.urls")),
+    path("", include("config.page_urls")),
+]

@@ -6,6 +6,8 @@ class GatewayConfig(AppConfig):
 
     def ready(self) -> None:
         from core import hooks
-        from gateway import callers
+        from gateway import callers, idempotency
 
         hooks.page_caller.register(callers.page_caller)
+        hooks.memories_erased.register(idempotency.scrub_replies)
+        hooks.housekeeping.register(idempotency.drop_expired_replies)

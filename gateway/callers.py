@@ -1,10 +1,81 @@
 """Builds the caller. Nothing is cached, so a revocation holds from the next request."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+import psycopg
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Q
+from django.db.models.functions import Now
 from django.http import HttpRequest
 
-from accounts.models import User
-from core.caller import Caller
+from accounts import tokens
+from accounts.models import ApiKey, User
+from core.caller import Caller, SpaceRef
 from core.errors import Unauthenticated
+from gateway import rate_limit
+
+_LAST_USE_STEP = timedelta(minutes=1)
+
+# Every call waits for this query, and building it with the ORM takes longer than running it.
+_FIND_KEY = f"""
+    SELECT k.id, k.user_id, s.id, s.uid, k.capabilities, k.collection,
+           CASE WHEN k.revoked_at IS NOT NULL THEN 'was revoked'
+                WHEN k.expires_at <= statement_timestamp() THEN 'has expired'
+                WHEN NOT u.is_active THEN 'belongs to a deactivated account' END,
+           k.last_used_at > statement_timestamp() - interval '{_LAST_USE_STEP.seconds} seconds'
+    FROM accounts_apikey k
+    JOIN accounts_user u ON u.id = k.user_id
+    JOIN memory_space s ON s.id = k.space_id
+    WHERE k.digest = $1
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Admitted:
+    """A request that showed a valid key, within its rate limit."""
+
+    caller: Caller
+    secret: str = field(repr=False)
+    idempotency_key: str | None = None
+
+
+def admit(headers: Mapping[str, str]) -> Admitted:
+    """The way in for REST and MCP alike. `headers` is read by lower-case names."""
+    secret = presented_key(headers)
+    if not secret:
+        raise Unauthenticated("Send an API key, as 'Authorization: Bearer fr_…' or 'X-API-Key'.")
+    caller = key_caller(secret)
+    rate_limit.count_request(caller)
+    return Admitted(caller, secret, headers.get("idempotency-key"))
+
+
+def presented_key(headers: Mapping[str, str]) -> str:
+    scheme, _, secret = headers.get("authorization", "").partition(" ")
+    return (secret if scheme.lower() == "bearer" else headers.get("x-api-key", "")).strip()
+
+
+def key_caller(secret: str) -> Caller:
+    database = connections[DEFAULT_DB_ALIAS]
+    database.ensure_connection()
+    with database.wrap_database_errors, psycopg.RawCursor(database.connection) as cursor:
+        row = cursor.execute(_FIND_KEY, [tokens.digest(secret)], prepare=True).fetchone()
+    if row is None:
+        raise Unauthenticated("This API key is not known here. Check that it was copied whole.")
+    key_id, user_id, space_pk, space_uid, capabilities, collection, problem, used_lately = row
+    if problem:
+        raise Unauthenticated(f"This API key {problem}. Use another.")
+    if not used_lately:
+        stale = Q(last_used_at=None) | Q(last_used_at__lte=Now() - _LAST_USE_STEP)
+        ApiKey.objects.filter(stale, pk=key_id).update(last_used_at=Now())
+    return Caller(
+        space=SpaceRef(space_pk, space_uid),
+        capabilities=frozenset(capabilities),
+        collection=collection,
+        user_id=user_id,
+        key_id=key_id,
+    )
 
 
 def user_caller(user: User) -> Caller:

@@ -2,6 +2,7 @@
 
 from accounts.services.keys import (
     KEY_PREFIX,
+    NewKey,
     create_key,
     create_operator_key,
     get_key,
@@ -19,6 +20,7 @@ from accounts.services.links import (
 
 __all__ = [
     "KEY_PREFIX",
+    "NewKey",
     "check_login_link",
     "check_setup_link",
     "create_key",

@@ -1,0 +1,155 @@
+"""Sends each request to its door.
+
+Django's ASGI handler starts a thread for a request and crosses to it once for each middleware.
+Calls with a key need no middleware, so they make one crossing, to a pool of threads.
+"""
+
+import asyncio
+import threading
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+from django.conf import settings
+from django.core.handlers.asgi import ASGIRequest
+from django.http import HttpResponse
+from django.urls import get_resolver
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from core.errors import FerneryError, InvalidArgument
+from gateway import guards, health, pool
+from gateway.callers import admit
+from gateway.failures import error_response
+from gateway.mcp import McpDoor
+from gateway.threads import Threads
+
+PAGE_SHARE = 0.25
+"""Of the database pool. Calls get the rest, so neither can starve the other."""
+BODY_IN_MEMORY_BYTES = 1024 * 1024
+"""A larger body waits for its thread on disk."""
+
+_KEYED = ("/api/v1/", "/api/tool/")
+
+
+class Gateway:
+    def __init__(self, pages: ASGIApp) -> None:
+        pool.watch_connections()
+        connections: int = settings.DATABASES["default"]["OPTIONS"]["pool"]["max_size"]
+        for_pages = max(1, int(connections * PAGE_SHARE))
+        self._pages = pages
+        self._page_turns = asyncio.Semaphore(for_pages)
+        self._calls = Threads(connections - for_pages, "call")
+        self._probes = Threads(2, "health")
+        self._mcp = McpDoor(self._calls)
+        self._routes = get_resolver("gateway.urls")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._live(receive, send)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close"})
+        else:
+            try:
+                await self._route(scope, receive, send)
+            except FerneryError as refusal:
+                await _respond(error_response(refusal), send)
+
+    async def _live(self, receive: Receive, send: Send) -> None:
+        await receive()
+        _ = get_resolver().url_patterns  # Imports the views now, not in the first request.
+        async with self._mcp.manager.run():
+            # A first start downloads the model. Pages open meanwhile, and a stop does not wait.
+            threading.Thread(target=health.warm_up, name="warm-up", daemon=True).start()
+            await send({"type": "lifespan.startup.complete"})
+            await receive()
+        await send({"type": "lifespan.shutdown.complete"})
+
+    async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope["path"]
+        headers = {
+            name.decode("latin-1"): text.decode("latin-1") for name, text in scope["headers"]
+        }
+        receive = guards.limit_body(headers.get("content-length", ""), receive)
+        is_mcp = path in ("/mcp", "/mcp/")
+        if is_mcp or path.startswith("/api/"):
+            guards.check_host(headers.get("host", ""))
+
+        if path.startswith(_KEYED):
+            await self._serve_view(self._calls, scope, receive, send)
+        elif is_mcp:
+            guards.check_origin(headers.get("origin"))
+            await self._serve_mcp(headers, scope, receive, send)
+        elif path in ("/healthz", "/healthz/"):
+            # No check of Host: a load balancer asks by address.
+            await self._serve_view(self._probes, scope, receive, send)
+        else:
+            await self._serve_page(scope, receive, send)
+
+    async def _serve_view(
+        self, threads: Threads, scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        with SpooledTemporaryFile(BODY_IN_MEMORY_BYTES) as body:
+            while True:
+                message = await receive()
+                if message["type"] == "http.disconnect":
+                    return
+                body.write(message.get("body", b""))
+                if not message.get("more_body"):
+                    break
+            body.seek(0)
+            await _respond(await threads.run(self._run_view, scope, body), send)
+
+    def _run_view(self, scope: Scope, body: IO[bytes]) -> HttpResponse:
+        try:
+            request = ASGIRequest(scope, body)
+        except (ValueError, LookupError):
+            return error_response(InvalidArgument("The query string or Content-Type is malformed."))
+        try:
+            route = self._routes.resolve(scope["path"])
+            return route.func(request, *route.args, **route.kwargs)
+        except Exception as error:
+            return error_response(error)
+
+    async def _serve_mcp(
+        self, headers: dict[str, str], scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        try:
+            admitted = await self._calls.run(admit, headers)
+        except Exception as error:
+            await _respond(error_response(error), send)
+        else:
+            await self._mcp.serve(admitted, scope, receive, send)
+
+    async def _serve_page(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """A turn lasts from the request's end to the reply's start, so a slow client holds none."""
+        holding = False
+
+        async def receive_then_queue() -> Message:
+            nonlocal holding
+            message = await receive()
+            if message["type"] == "http.request" and not message.get("more_body"):
+                holding = await self._page_turns.acquire()
+            return message
+
+        def give_way() -> None:
+            nonlocal holding
+            if holding:
+                holding = False
+                self._page_turns.release()
+
+        async def give_way_then_send(message: Message) -> None:
+            give_way()
+            await send(message)
+
+        try:
+            await self._pages(scope, receive_then_queue, give_way_then_send)
+        finally:
+            give_way()
+
+
+async def _respond(response: HttpResponse, send: Send) -> None:
+    body = response.content
+    headers = [(name.encode(), value.encode("latin-1")) for name, value in response.items()]
+    if response.status_code != 204:
+        headers.append((b"Content-Length", b"%d" % len(body)))
+    await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
+    await send({"type": "http.response.body", "body": body})

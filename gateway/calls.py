@@ -1,0 +1,40 @@
+"""A tool call from outside, and its outcome in the shapes of REST and MCP."""
+
+from typing import Any, TypedDict
+
+from core import registry
+from core.errors import FerneryError
+from gateway.callers import Admitted
+from gateway.idempotency import run_once
+
+
+class Answer(TypedDict):
+    ok: bool
+    tool: str
+    ms: float
+    text: str
+    data: dict[str, Any]
+
+
+def call_tool(admitted: Admitted, name: str, arguments: Any) -> Answer:
+    def run() -> Answer:
+        result = registry.call(admitted.caller, name, arguments)
+        return Answer(ok=True, tool=name, ms=result.ms, text=result.text, data=result.data)
+
+    tool = registry.get_tool(name)
+    if tool.effect is registry.Effect.READS:
+        return run()
+    # A key that has lost a capability loses its stored replies too.
+    admitted.caller.require(tool.capability)
+    return run_once(admitted, name, arguments, run)
+
+
+def mcp_result(answer: Answer) -> dict[str, Any]:
+    content = [{"type": "text", "text": answer["text"]}]
+    return {"content": content, "structuredContent": answer["data"], "isError": False}
+
+
+def mcp_failure(failure: FerneryError) -> dict[str, Any]:
+    """With no `structuredContent`: clients would check it against the tool's output schema."""
+    content = [{"type": "text", "text": f"{failure.code}: {failure.message}"}]
+    return {"content": content, "isError": True}

@@ -1,0 +1,65 @@
+"""Turns whatever went wrong into an error that a caller may see."""
+
+import logging
+import traceback
+from typing import Any
+
+from django.core.exceptions import SuspiciousOperation
+from django.db import InterfaceError, OperationalError
+from django.http import HttpResponse
+
+from core import limits
+from core.errors import (
+    FerneryError,
+    InvalidArgument,
+    RateLimited,
+    TooLarge,
+    Unauthenticated,
+    Unavailable,
+)
+from gateway.encoding import json_response
+
+logger = logging.getLogger(__name__)
+
+_CAUSES_LOGGED = 5
+
+
+class MethodNotAllowed(FerneryError):
+    status = 405
+    code = "method_not_allowed"
+
+
+def body_too_large() -> TooLarge:
+    return TooLarge(f"A request may hold at most {limits.BODY_BYTES >> 20} MB. Send it in parts.")
+
+
+def translate(error: Exception) -> FerneryError:
+    if isinstance(error, FerneryError):
+        return error
+    if isinstance(error, OperationalError | InterfaceError):
+        return Unavailable("The database is not answering. Try again shortly.")
+    if isinstance(error, SuspiciousOperation):
+        return InvalidArgument("The request's address or headers are malformed.")
+    logger.error("A request failed unexpectedly.\n%s", _trace(error))
+    return FerneryError("The server failed unexpectedly. Its log says where.")
+
+
+def error_response(error: Exception, **more: Any) -> HttpResponse:
+    failure = translate(error)
+    body = {"ok": False, "error": {"code": failure.code, "message": failure.message}, **more}
+    response = json_response(body, failure.status)
+    if isinstance(failure, RateLimited):
+        response["Retry-After"] = failure.retry_after
+    if isinstance(failure, Unauthenticated):
+        response["WWW-Authenticate"] = 'Bearer realm="Fernery"'
+    return response
+
+
+def _trace(error: BaseException | None) -> str:
+    """A traceback without the exceptions' messages, which can quote a memory."""
+    parts: list[str] = []
+    while error and len(parts) < _CAUSES_LOGGED:
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        parts.append(f"{type(error).__module__}.{type(error).__qualname__} at\n{frames}")
+        error = error.__cause__ or error.__context__
+    return "after ".join(parts).rstrip()

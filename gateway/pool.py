@@ -1,0 +1,47 @@
+"""Replaces pooled connections that a restart of Postgres has broken.
+
+Django's own check costs every request a round trip, and after a restart it sleeps between one
+dead connection and the next, for longer than a request waits.
+"""
+
+import select
+import time
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import psycopg
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.signals import connection_created
+
+TRUSTED_SECONDS = 5
+"""A host that vanished closes nothing, so a connection unchecked for this long is asked."""
+
+_checked: WeakKeyDictionary[psycopg.Connection, float] = WeakKeyDictionary()
+
+
+def watch_connections() -> None:
+    """Call before the first query, which makes the pool."""
+    connections[DEFAULT_DB_ALIAS].settings_dict["CONN_HEALTH_CHECKS"] = False
+    connection_created.connect(replace_if_broken)
+
+
+def replace_if_broken(*, connection: Any, **_: Any) -> None:
+    """Runs each time a connection is taken from the pool."""
+    if connection.pool and not _alive(connection.connection):
+        connection.pool.drain()
+        connection.close()
+        connection.connect()
+
+
+def _alive(link: psycopg.Connection) -> bool:
+    now = time.monotonic()
+    try:
+        # An idle connection has nothing to read, unless the server has said goodbye.
+        waiting = select.poll()
+        waiting.register(link, select.POLLIN)
+        if waiting.poll(0) or now - _checked.setdefault(link, now) > TRUSTED_SECONDS:
+            link.execute("")
+            _checked[link] = now
+    except psycopg.Error:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""The REST API: tools, resources, and the OpenAPI document that describes them."""

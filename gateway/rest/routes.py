@@ -1,0 +1,17 @@
+"""The resources under `/api/v1/`."""
+
+from django.urls import URLPattern, URLResolver
+from rest_framework.routers import SimpleRouter
+
+from gateway.rest.collections import Collections
+from gateway.rest.keys import Keys
+
+RESOURCES = {"keys": Keys, "collections": Collections}
+
+
+def resource_routes(*, trailing_slash: bool = True) -> list[URLPattern | URLResolver]:
+    router = SimpleRouter(trailing_slash=trailing_slash)
+    for name, resource in RESOURCES.items():
+        basename = f"api-{name}" if trailing_slash else f"api-{name}-bare"
+        router.register(f"api/v1/{name}", resource, basename)
+    return router.urls

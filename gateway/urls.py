@@ -1,0 +1,23 @@
+from django.urls import path, re_path
+from django.views.generic import TemplateView
+
+from gateway.health import healthz
+from gateway.rest.base import unknown_route
+from gateway.rest.calls import McpShapedToolView, ToolView
+from gateway.rest.openapi import DocumentView
+from gateway.rest.routes import resource_routes
+
+docs_page = TemplateView.as_view(template_name="gateway/docs.html")
+
+# A redirect would turn a POST into a GET, so every route answers with and without its last slash.
+urlpatterns = [
+    *resource_routes(),
+    *resource_routes(trailing_slash=False),
+    re_path(r"^api/v1/(?P<name>[^/]+)/?$", ToolView.as_view(), name="api-tool"),
+    re_path(r"^api/tool/(?P<name>[^/]+)/?$", McpShapedToolView.as_view(), name="api-mcp-tool"),
+    path("api/openapi.json", DocumentView.as_view(), name="api-document"),
+    path("api/docs/", docs_page, name="api-docs"),
+    path("api/docs", docs_page),
+    re_path(r"^healthz/?$", healthz, name="healthz"),
+    re_path(r"^api/", unknown_route),
+]
