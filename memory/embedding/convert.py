@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from memory.embedding import hub
-from memory.embedding.store import HEAD_FILE, USAGE_FILE
+from memory.embedding.pieces import write_sentencepiece
+from memory.embedding.store import HEAD_FILE, PIECES_FILE, TOKENIZER_FILE, USAGE_FILE
 from memory.embedding.usage import CONFIG_FILES, first_position, read_json, read_usage
 
 Weights = dict[str, NDArray[np.float32]]
@@ -51,6 +52,7 @@ def install(model: str, folder: Path) -> None:
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         _convert(source, draft)
+        write_sentencepiece(draft / TOKENIZER_FILE, draft / PIECES_FILE)
         (draft / USAGE_FILE).write_text(json.dumps(asdict(usage)))
         for path in draft.iterdir():
             with path.open("rb") as file:
@@ -75,7 +77,7 @@ def _convert(source: Path, target: Path) -> None:
     weights = _read_weights(source / "model.safetensors")
     spec = _encoder_spec(read_json(source / "config.json"), weights)
     spec.save(str(target))
-    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+    shutil.copyfile(source / "tokenizer.json", target / TOKENIZER_FILE)
     if head := _scoring_head(weights):
         np.savez(target / HEAD_FILE, allow_pickle=False, **head)
 

@@ -1,5 +1,6 @@
 """Something costly, made on first use, once in each process."""
 
+import ctypes
 import os
 import threading
 import time
@@ -63,14 +64,13 @@ def unavailable(name: str, cause: Exception | str) -> ModelUnavailable:
 
 
 _instances: weakref.WeakSet[Lazy[Any]] = weakref.WeakSet()
-_inherited: list[object] = []
 
 
 def _start_afresh() -> None:
     # A model's threads do not survive a fork, and its sockets are the parent's. The old value is
-    # kept, unused, because its destructor would wait for those threads.
+    # leaked, because its destructor would wait for those threads, even at exit.
     for lazy in _instances:
-        _inherited.append(lazy._value)
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(lazy._value))
         lazy._reset()
 
 

@@ -1,27 +1,23 @@
-"""Embedding with a transformer in this process: tokens, windows, batches and pooling."""
+"""Embedding with a transformer in this process: prefixes, windows and pooling."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
-from typing import TYPE_CHECKING
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memory.embedding.base import Embedding
+from memory.embedding.batching import Batcher
 from memory.embedding.lazy import Lazy, unavailable
+from memory.embedding.tokens import Splitter, tokenize
 from memory.embedding.usage import Usage
-from memory.embedding.vectors import unit, well_formed
-
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
+from memory.embedding.vectors import unit
 
 States = NDArray[np.float32]
 Forward = Callable[[list[list[int]]], States]
 """From rows of token ids to the last layer's states: row, position, dimension."""
-
-BATCH_TOKENS = 512
 
 # Their mean token vector is the one that is subtracted. Changing them changes stored vectors.
 _ORDINARY_TEXTS = (
@@ -36,83 +32,44 @@ _ORDINARY_TEXTS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class _Tokens:
-    """A text's tokens, and those that frame each window of it: special ones and the prefix."""
-
-    head: list[int]
-    body: list[int]
-    tail: list[int]
-    offsets: NDArray[np.int32]
-
-    def windows(self, max_tokens: int) -> list[list[int]]:
-        """As few as hold the text, and of even length, so that none is a scrap without context."""
-        size = len(self.body)
-        count = max(1, -(-size // (max_tokens - len(self.head) - len(self.tail))))
-        cuts = [size * i // count for i in range(count + 1)]
-        return [self.head + self.body[start:end] + self.tail for start, end in pairwise(cuts)]
-
-
 class Encoder:
     """A loaded model, whichever library runs it."""
 
-    def __init__(
-        self,
-        tokenizer: "Tokenizer",
-        forward: Forward,
-        usage: Usage,
-        batch_tokens: int = BATCH_TOKENS,
-    ) -> None:
-        self._tokenizer = plain(tokenizer)
+    def __init__(self, split: Splitter, forward: Forward, usage: Usage, batcher: Batcher) -> None:
+        self._split = split
         self._forward = forward
         self._usage = usage
-        self._batch_tokens = batch_tokens
+        self._batcher = batcher
 
     def embed(self, texts: Sequence[str], *, query: bool) -> list[Embedding]:
-        embeddings = self._embed(texts, query=query)
-        if self._usage.centre_tokens:
-            for embedding in embeddings:
-                np.subtract(embedding.tokens, self._centre, out=embedding.tokens)
-        return embeddings
+        return [
+            Embedding(vector, rows - self._centre if self._usage.centre_tokens else rows, offsets)
+            for vector, rows, offsets in self._encode(texts, query=query)
+        ]
 
     @cached_property
     def _centre(self) -> NDArray[np.float32]:
-        embeddings = self._embed(_ORDINARY_TEXTS, query=False)
-        embeddings += self._embed(_ORDINARY_TEXTS, query=True)
-        return np.concatenate([embedding.tokens for embedding in embeddings]).mean(axis=0)
+        both = [self._encode(_ORDINARY_TEXTS, query=query) for query in (False, True)]
+        return np.concatenate([rows for _, rows, _ in chain(*both)]).mean(axis=0)
 
-    def _embed(self, texts: Sequence[str], *, query: bool) -> list[Embedding]:
+    def _encode(
+        self, texts: Sequence[str], *, query: bool
+    ) -> Iterator[tuple[NDArray[np.float32], States, NDArray[np.int32]]]:
+        """For each text: its vector, its tokens' vectors and their offsets."""
         prefix = self._usage.query_prefix if query else self._usage.passage_prefix
-        tokenized = [self._tokenize(prefix, text) for text in texts]
+        tokenized = [tokenize(self._split, text, prefix=prefix) for text in texts]
         windows = [tokens.windows(self._usage.max_tokens) for tokens in tokenized]
-        states = iter(self._run([window for group in windows for window in group]))
-        return [
-            self._assemble(tokens, [next(states) for _ in group])
-            for tokens, group in zip(tokenized, windows, strict=True)
-        ]
+        # Taken from the front as they are used, so that a large call holds its states only once.
+        states = deque(self._batcher.map(self._run, list(chain(*windows))))
+        for tokens, group in zip(tokenized, windows, strict=True):
+            own = [states.popleft() for _ in group]
+            head, tail = len(tokens.head), len(tokens.tail)
+            rows = np.concatenate([window[head : len(window) - tail] for window in own])
+            yield unit(np.sum([self._pool(window) for window in own], axis=0)), rows, tokens.offsets
 
-    def _tokenize(self, prefix: str, text: str) -> _Tokens:
-        encoding = self._tokenizer.encode(prefix + well_formed(text))
-        ids, spans, added = encoding.ids, encoding.offsets, encoding.special_tokens_mask
-        own = [i for i, span in enumerate(spans) if not added[i] and span[1] > len(prefix)]
-        start, end = (own[0], own[-1] + 1) if own else (len(ids), len(ids))
-        offsets = np.array(spans[start:end], np.int32).reshape(-1, 2)
-        if prefix:
-            offsets = np.maximum(offsets - len(prefix), 0)
-        return _Tokens(ids[:start], ids[start:end], ids[end:], offsets)
-
-    def _run(self, rows: list[list[int]]) -> list[States]:
-        states: dict[int, States] = {}
-        for batch in batches([len(row) for row in rows], self._batch_tokens):
-            for i, padded in zip(batch, self._forward([rows[i] for i in batch]), strict=True):
-                states[i] = padded[: len(rows[i])]
-        return [states[i] for i in range(len(rows))]
-
-    def _assemble(self, tokens: _Tokens, windows: list[States]) -> Embedding:
-        head, tail = len(tokens.head), len(tokens.tail)
-        rows = np.concatenate([states[head : len(states) - tail] for states in windows])
-        pooled = np.sum([self._pool(states) for states in windows], axis=0)
-        return Embedding(unit(pooled), rows, tokens.offsets)
+    def _run(self, batch: list[list[int]]) -> list[States]:
+        padded = self._forward(batch)
+        return [states[: len(ids)] for ids, states in zip(batch, padded, strict=True)]
 
     def _pool(self, states: States) -> NDArray[np.float32]:
         match self._usage.pooling:
@@ -138,23 +95,3 @@ class LocalEmbedder:
             return encoder.embed(texts, query=query)
         except (RuntimeError, MemoryError) as error:
             raise unavailable(self.name, error) from error
-
-
-def plain(tokenizer: "Tokenizer") -> "Tokenizer":
-    """The tokenizer, set to cut nothing, pad nothing, and read "[SEP]" in a text as text."""
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    tokenizer.encode_special_tokens = True
-    return tokenizer
-
-
-def batches(lengths: Sequence[int], max_tokens: int) -> Iterator[list[int]]:
-    """Indexes of rows of like length, in groups that hold at most `max_tokens` once padded."""
-    batch: list[int] = []
-    for i in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[i] > max_tokens:
-            yield batch
-            batch = []
-        batch.append(i)
-    if batch:
-        yield batch

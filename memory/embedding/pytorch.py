@@ -1,33 +1,50 @@
 """Any `transformers` model, run by PyTorch, on a GPU if there is one."""
 
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from memory.embedding import hub
+from memory.embedding import hub, store
+from memory.embedding.batching import Batcher
 from memory.embedding.lazy import unavailable
-from memory.embedding.local import BATCH_TOKENS, Encoder, States
+from memory.embedding.local import Encoder, States
+from memory.embedding.tokens import tokenizer_splitter
 from memory.embedding.usage import CONFIG_FILES, read_usage
 
 _GPU_BATCH_TOKENS = 8192
 _FILES = [*CONFIG_FILES, "*token*.json", "vocab.*", "merges.txt", "*.model", "model*.safetensors*"]
 
 
-def prepare(model: str) -> Path:
+def prepare(model: str, model_dir: Path) -> Path:
     """The model's folder, downloaded if need be. Raises `ModelUnavailable`."""
     name = f"torch:{model}"
     if find_spec("torch") is None:
-        raise unavailable(name, "PyTorch is not installed; run pip install 'fernery[torch]'")
+        raise unavailable(name, "PyTorch is not installed; install Fernery's torch extra")
+    # The link marks a whole download, and holds the model at that revision.
+    link = store.place("torch", model, model_dir)
     try:
-        folder = hub.fetch(model, _FILES)
-        if not any(folder.glob("model*.safetensors")):
-            folder = hub.fetch(model, [*_FILES, "pytorch_model*.bin*"])
+        if not link.is_dir():
+            folder = _download(model)
+            model_dir.mkdir(parents=True, exist_ok=True)
+            if not link.exists():  # It dangles once Hugging Face's cache is cleared.
+                link.unlink(missing_ok=True)
+            with suppress(FileExistsError):
+                link.symlink_to(folder.absolute())
     except (OSError, ValueError) as error:
         raise unavailable(name, error) from error
-    return folder
+    return link
 
 
-def load_encoder(model: str) -> Encoder:
-    folder = prepare(model)
+def _download(model: str) -> Path:
+    folder = hub.fetch(model, _FILES)
+    if any(folder.glob("model*.safetensors")):
+        return folder
+    return hub.fetch(model, [*_FILES, "pytorch_model*.bin*"])
+
+
+def load_encoder(model: str, model_dir: Path) -> Encoder:
+    folder = prepare(model, model_dir)
+    usage = read_usage(model, folder)
 
     import torch
     from transformers import AutoModel, AutoTokenizer
@@ -51,5 +68,5 @@ def load_encoder(model: str) -> Encoder:
             )
         return output.last_hidden_state.cpu().numpy()
 
-    batch_tokens = BATCH_TOKENS if device.type == "cpu" else _GPU_BATCH_TOKENS
-    return Encoder(tokenizer.backend_tokenizer, forward, read_usage(model, folder), batch_tokens)
+    batcher = Batcher() if device.type == "cpu" else Batcher(_GPU_BATCH_TOKENS)
+    return Encoder(tokenizer_splitter(tokenizer.backend_tokenizer), forward, usage, batcher)

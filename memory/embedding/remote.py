@@ -131,21 +131,38 @@ class ServerReranker:
         self.name = f"server:{model}"
         self._model = model
         self._endpoint = _Endpoint(self.name, url=url, route="/rerank", key=key)
+        self._wants_texts = False
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         if not texts:
             return []
-        scores = self._scores(well_formed(query), [_sendable(text) for text in texts])
+        try:
+            scores = self._scores(well_formed(query), [_sendable(text) for text in texts])
+        except (LookupError, TypeError, ValueError):
+            raise self._endpoint.error("did not answer with a finite score for each text") from None
         # llama.cpp answers with logits.
         return (sigmoid(scores) if scores.min() < 0 or scores.max() > 1 else scores).tolist()
 
     def _scores(self, query: str, texts: list[str]) -> NDArray[np.float64]:
+        if not self._wants_texts:
+            try:
+                return self._ask_as_cohere(query, texts)
+            except ModelUnavailable as error:
+                # This is how text-embeddings-inference, which has its own shape, refuses.
+                if "missing field `texts`" not in error.message:
+                    raise
+                self._wants_texts = True
+        return np.concatenate([self._ask_as_tei(query, batch) for batch in _batches(texts)])
+
+    def _ask_as_cohere(self, query: str, texts: list[str]) -> NDArray[np.float64]:
         body = {"model": self._model, "query": query, "documents": texts, "top_n": len(texts)}
         reply = self._endpoint.post(body, texts=min(len(texts), BATCH_SIZE))
-        try:
-            return _in_order(reply["results"], "relevance_score", count=len(texts), axes=1)
-        except (LookupError, TypeError, ValueError):
-            raise self._endpoint.error(f"did not answer with {len(texts)} finite scores") from None
+        return _in_order(reply["results"], "relevance_score", count=len(texts), axes=1)
+
+    def _ask_as_tei(self, query: str, texts: list[str]) -> NDArray[np.float64]:
+        body = {"query": query, "texts": texts, "truncate": True}
+        reply = self._endpoint.post(body, texts=len(texts))
+        return _in_order(reply, "score", count=len(texts), axes=1)
 
 
 def _sendable(text: str) -> str:

@@ -33,7 +33,7 @@ def load_embedder(spec: str, *, model_dir: Path, url: str = "", key: str = "") -
         case "int8":
             return LocalEmbedder(name, partial(int8.load_encoder, model, model_dir))
         case "torch":
-            return LocalEmbedder(name, partial(pytorch.load_encoder, model))
+            return LocalEmbedder(name, partial(pytorch.load_encoder, model, model_dir))
         case "openai":
             return remote.OpenAIEmbedder(model, url=url, key=key)
         case "hash":
@@ -59,7 +59,7 @@ def prepare_embedder(spec: str, *, model_dir: Path, url: str = "", key: str = ""
     if kind == "int8":
         store.converted(model, model_dir)
     elif kind == "torch":
-        pytorch.prepare(model)
+        pytorch.prepare(model, model_dir)
 
 
 def _parse_embedder(spec: str, url: str) -> tuple[str, str]:

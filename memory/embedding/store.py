@@ -11,16 +11,22 @@ from memory.embedding.lazy import unavailable
 
 USAGE_FILE = "usage.json"
 HEAD_FILE = "head.npz"
+TOKENIZER_FILE = "tokenizer.json"
+PIECES_FILE = "sentencepiece.model"
 
-_LAYOUT = 1
+_LAYOUT = 2
 """Raise this when the converter's output changes, and models are converted again."""
+
+
+def place(kind: str, model: str, model_dir: Path) -> Path:
+    digest = hashlib.sha256(f"{_LAYOUT}:{model}".encode()).hexdigest()[:12]
+    label = re.sub(r"[^\w.-]", "-", Path(model).name, flags=re.ASCII)[:80]
+    return model_dir / f"{label}-{kind}-{digest}"
 
 
 def converted(model: str, model_dir: Path) -> Path:
     """The model's folder, made first if need be. Raises `ModelUnavailable`."""
-    digest = hashlib.sha256(f"{_LAYOUT}:{model}".encode()).hexdigest()[:12]
-    label = re.sub(r"[^\w.-]", "-", Path(model).name, flags=re.ASCII)[:80]
-    folder = model_dir / f"{label}-int8-{digest}"
+    folder = place("int8", model, model_dir)
     if not os.path.isdir(folder):  # noqa: PTH112 (unlike Path's, it is False when unreadable)
         _convert_in_child(model, folder)
     return folder
