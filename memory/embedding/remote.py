@@ -26,6 +26,7 @@ PAUSE_SECONDS = 5.0
 
 _BUSY_STATUSES = (429, 502, 503, 504)
 _QUOTED_CHARACTERS = 200
+_MALFORMED = (LookupError, OverflowError, TypeError, ValueError)
 
 
 class _Endpoint:
@@ -114,7 +115,7 @@ class OpenAIEmbedder:
         reply = self._endpoint.post(body, texts=len(texts))
         try:
             vectors = _in_order(reply["data"], "embedding", count=len(texts), axes=2)
-        except (LookupError, TypeError, ValueError):
+        except _MALFORMED:
             cause = f"did not answer with {len(texts)} finite vectors of one length"
             raise self._endpoint.error(cause) from None
         if not vectors.any(axis=1).all():
@@ -138,7 +139,7 @@ class ServerReranker:
             return []
         try:
             scores = self._scores(well_formed(query), [_sendable(text) for text in texts])
-        except (LookupError, TypeError, ValueError):
+        except _MALFORMED:
             raise self._endpoint.error("did not answer with a finite score for each text") from None
         # llama.cpp answers with logits.
         return (sigmoid(scores) if scores.min() < 0 or scores.max() > 1 else scores).tolist()
