@@ -1,8 +1,29 @@
 """Every address that a person opens in a browser."""
 
+from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
+
+from core.pages import NavEntry, navigation
+
+admin.site.site_header = admin.site.site_title = "Fernery admin"
 
 urlpatterns = [
+    path("", include("accounts.pages.urls")),
+    path("", include("memory.pages.urls")),
+    # Ahead of the admin's own, which would take passwords without allauth's rate limit.
+    path("admin/login/", secure_admin_login(admin.site.login)),
     path("admin/", admin.site.urls),
 ]
+
+navigation.add(
+    NavEntry(label="API", icon="braces", route="api-docs", section="Connect", order=710),
+    NavEntry(
+        label="Admin",
+        icon="shield",
+        route="admin:index",
+        section="Server",
+        order=900,
+        visible=lambda request: request.user.is_staff,
+    ),
+)

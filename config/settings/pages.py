@@ -14,7 +14,6 @@ PAGE_APPS = [
     "allauth.account",
     "csp",
     "django_htmx",
-    "lucide",
 ]
 
 MIDDLEWARE = [
@@ -76,8 +75,11 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
+ACCOUNT_ADAPTER = "accounts.pages.signin.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
+# Hiding that an address is taken means telling its owner by e-mail instead.
+ACCOUNT_PREVENT_ENUMERATION = False
 ACCOUNT_SESSION_REMEMBER = True

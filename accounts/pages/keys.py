@@ -1,0 +1,92 @@
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import F
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+
+from accounts import services
+from accounts.pages.recipes import recipes
+from core.caller import CAPABILITIES, EVERYDAY_CAPABILITIES, Caller
+from core.pages import errors_on, page, submitted
+from core.pages.fields import Line
+from core.registry import all_tools
+
+KEYS_A_PAGE = 50
+KEYS_ON_DASHBOARD = 5
+LIVES = [
+    ("", "Never"),
+    (7, "In 7 days"),
+    (30, "In 30 days"),
+    (90, "In 90 days"),
+    (365, "In a year"),
+]
+
+
+def _capabilities() -> list[tuple[str, str]]:
+    """Those that open something on this server."""
+    offered = {tool.capability for tool in all_tools()} | EVERYDAY_CAPABILITIES | {"manage"}
+    return [(name, meaning) for name, meaning in CAPABILITIES.items() if name in offered]
+
+
+class KeyForm(forms.Form):
+    name = Line(required=True, widget=forms.TextInput({"autocomplete": "off"}))
+    collection = Line()
+    days = forms.TypedChoiceField(choices=LIVES, coerce=int, required=False, empty_value=None)
+    capabilities = forms.MultipleChoiceField(
+        choices=_capabilities,
+        initial=sorted(EVERYDAY_CAPABILITIES),
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one."},
+    )
+
+
+@page
+def key_list(request: HttpRequest, caller: Caller) -> HttpResponse:
+    keys = Paginator(services.list_keys(caller), KEYS_A_PAGE).get_page(request.GET.get("page"))
+    return render(request, "keys/list.html", {"keys": keys, "capability_count": len(CAPABILITIES)})
+
+
+@page
+def new_key(request: HttpRequest, caller: Caller) -> HttpResponse:
+    form = KeyForm(submitted(request))
+    if form.is_valid():
+        wanted = dict(form.cleaned_data)
+        days = wanted.pop("days")
+        expires_at = timezone.now() + timedelta(days=days) if days else None
+        with errors_on(form):
+            key, secret = services.create_key(caller=caller, expires_at=expires_at, **wanted)
+            # Not a redirect: the secret would have to wait somewhere for the next request.
+            ways = recipes(url=_server_url(request), secret=secret)
+            context = {"key": key, "secret": secret, "recipes": ways}
+            return render(request, "keys/created.html", context)
+    return render(request, "keys/new.html", {"form": form})
+
+
+@page
+def revoke_key(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
+    if request.method != "POST":
+        key = services.get_key(caller=caller, uid=uid)
+        return render(request, "keys/revoke.html", {"key": key})
+    key = services.revoke_key(caller=caller, uid=uid)
+    messages.success(request, f"Revoked “{key.name}”.")
+    return redirect("keys")
+
+
+def keys_panel(caller: Caller) -> dict[str, Any]:
+    live = (
+        services.list_keys(caller).filter(revoked_at=None).exclude(expires_at__lte=timezone.now())
+    )
+    return {"keys": live.order_by(F("last_used_at").desc(nulls_last=True))[:KEYS_ON_DASHBOARD]}
+
+
+def _server_url(request: HttpRequest) -> str:
+    """The address the browser used, which works from its machine; behind TLS, the public one."""
+    if settings.PUBLIC_URL.startswith("https://"):
+        return settings.PUBLIC_URL
+    return request.build_absolute_uri("/").rstrip("/")

@@ -1,0 +1,101 @@
+"""Memories and their index are only read here: an edit would leave the two out of step.
+
+The big tables are searched by exact id, which an index answers.
+"""
+
+from django.contrib import admin
+from django.db.models import QuerySet, Sum
+from django.http import HttpRequest
+from django.utils.text import Truncator
+
+from core.admin import ErasingAdmin, ViewAdmin
+from memory import models
+
+# `memory.writing` is imported when it is used: every process loads this module, and most of the
+# commands among them have no need of the engine.
+
+
+def describe_contents(space: models.Space) -> str:
+    memories = space.collections.aggregate(count=Sum("memory_count", default=0))["count"]
+    return f"{space.collections.count():,} collection(s) and {memories:,} memories"
+
+
+@admin.register(models.Space)
+class SpaceAdmin(ErasingAdmin, ViewAdmin):
+    list_display = ["uid", "name", "embedder", "created_at"]
+    search_fields = ["uid__exact", "name"]
+    editable_fields = ["name"]
+
+    def goes_with(self, obj: models.Space) -> str:
+        return describe_contents(obj)
+
+    def erase(self, obj: models.Space) -> None:
+        from memory.writing.deleting import delete_space
+
+        delete_space(obj)
+
+
+@admin.register(models.Collection)
+class CollectionAdmin(ErasingAdmin, ViewAdmin):
+    list_display = ["name", "space", "memory_count", "passage_count", "created_at"]
+    search_fields = ["name", "uid__exact", "space__uid__exact"]
+    editable_fields = ["description"]
+
+    def goes_with(self, obj: models.Collection) -> str:
+        return f"{obj.memory_count:,} memories"
+
+    def erase(self, obj: models.Collection) -> None:
+        from memory.writing.deleting import erase_collection
+
+        erase_collection(obj)
+
+
+@admin.register(models.Memory)
+class MemoryAdmin(ErasingAdmin, ViewAdmin):
+    list_display = ["uid", "beginning", "type", "status", "collection", "space", "at"]
+    list_filter = ["type", "status"]
+    list_select_related = ["collection", "space"]
+    search_fields = ["uid__exact"]
+    search_help_text = "A memory's id."
+
+    def beginning(self, obj: models.Memory) -> str:
+        return Truncator(obj.text[:200]).chars(80)
+
+    def goes_with(self, obj: models.Memory) -> str:
+        return "all its versions, revisions and index entries"
+
+    def erase(self, obj: models.Memory) -> None:
+        self._erase_all(models.Memory.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[models.Memory]) -> None:
+        self._erase_all(queryset)
+
+    def _erase_all(self, memories: QuerySet[models.Memory]) -> None:
+        from memory.writing.deleting import erase_memories
+
+        erase_memories(memories)
+
+
+class OfMemoryAdmin(ViewAdmin):
+    search_fields = ["memory__uid__exact"]
+    search_help_text = "A memory's id."
+
+
+class OfSpaceAdmin(ViewAdmin):
+    search_fields = ["space__uid__exact"]
+    search_help_text = "A space's id."
+
+
+for model, base, columns in [
+    (models.Revision, OfMemoryAdmin, ["memory", "reason", "known_from", "known_until"]),
+    (models.Passage, OfMemoryAdmin, ["memory", "start", "stop"]),
+    (models.Posting, OfMemoryAdmin, ["memory", "term", "weight"]),
+    (models.Sketch, OfMemoryAdmin, ["memory", "tag"]),
+    (models.Encoding, OfMemoryAdmin, ["memory", "tag"]),
+    (models.Speaker, OfSpaceAdmin, ["space", "word", "author"]),
+    (models.FrequentTerm, OfSpaceAdmin, ["space", "term", "share"]),
+    (models.Job, OfSpaceAdmin, ["space", "due_at", "attempts", "error"]),
+]:
+    admin.site.register(
+        model, base, list_display=["__str__", *columns], list_select_related=columns[:1]
+    )

@@ -1,0 +1,1 @@
+"""The dashboard, search, the list of memories and each memory, in the browser."""

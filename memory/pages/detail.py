@@ -1,0 +1,76 @@
+"""One memory: reading, editing, pinning, rating and deleting it."""
+
+from datetime import datetime
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from core.caller import Caller
+from core.pages import errors_on, page, submitted
+from core.registry import call
+from memory.pages.forms import EditForm
+from memory.pages.notices import say_what_was_redacted
+
+_MOMENTS = {
+    "at": "Said",
+    "valid_from": "Valid from",
+    "recorded_at": "Recorded",
+    "verified_at": "Verified",
+    "valid_until": "Valid until",
+}
+
+
+@page
+def show(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
+    memory = _get(caller, uid)
+    moments = [(label, memory[name]) for name, label in _MOMENTS.items() if memory[name]]
+    moments.sort(key=lambda moment: datetime.fromisoformat(moment[1]))
+    return render(request, "memory/show.html", {"memory": memory, "moments": moments})
+
+
+@page
+def edit(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
+    memory = _get(caller, uid)
+    form = EditForm(submitted(request), memory=memory)
+    if form.is_valid():
+        if not form.has_changed():
+            messages.info(request, "Nothing was changed.")
+            return redirect("memory", uid)
+        with errors_on(form):
+            updated = call(caller, "memory_update", form.changes() | {"id": uid}).data
+            messages.success(request, "Saved.")
+            say_what_was_redacted(request, updated["redacted"])
+            return redirect("memory", uid)
+    return render(request, "memory/edit.html", {"memory": memory, "form": form})
+
+
+@require_POST
+@page
+def pin(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
+    call(caller, "memory_pin", {"id": uid, "pinned": request.POST.get("pinned")})
+    return redirect("memory", uid)
+
+
+@require_POST
+@page
+def feedback(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
+    votes = call(caller, "memory_feedback", {"id": uid, "helpful": request.POST.get("helpful")})
+    tally = "Noted. So far: {helpful} helpful, {unhelpful} not.".format_map(votes.data)
+    messages.success(request, tally)
+    return redirect("memory", uid)
+
+
+@page
+def delete(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "memory/delete.html", {"memory": _get(caller, uid)})
+    versions = call(caller, "memory_delete", {"id": uid}).data["deleted"]
+    messages.success(request, f"Deleted all {versions} versions." if versions > 1 else "Deleted.")
+    return redirect("memories")
+
+
+def _get(caller: Caller, uid: str) -> dict[str, Any]:
+    return call(caller, "memory_get", {"id": uid}).data
