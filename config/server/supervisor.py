@@ -58,6 +58,7 @@ class Child:
         self.failures = 0
         """Deaths since it last ran steadily."""
         self._record = record
+        self._restart_at: float | None = None
         self._start()
 
     @property
@@ -91,7 +92,7 @@ class Child:
     def _start(self) -> None:
         self._process = self.program.open()
         self._started_at = time.monotonic()
-        self._restart_at: float | None = None
+        self._restart_at = None
         if self._record:
             records.write(self._record, self._process.pid)
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import psycopg
@@ -104,7 +105,8 @@ def _back_up(folder: DataFolder) -> None:
         text=True,
     )
     if result.returncode:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
         raise StartError(
             f"Nothing was migrated, because the backup failed: {one_line(result.stderr)}. "
             "To migrate without one, set FERNERY_BACKUP_BEFORE_MIGRATING=off."

@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from config.server import records
 from fernery import Client
 
 FERNERY = [sys.executable, "-m", "fernery"]
@@ -122,14 +123,21 @@ class Server:
         return self.start()
 
     def processes(self):
-        """The supervisor and all that it started."""
-        supervisor = psutil.Process(self.process.pid)
-        return [supervisor, *supervisor.children(recursive=True)]
+        """The supervisor and all that it started, with the services whoever started them."""
+        run = self.data_dir / "run"
+        services = [records.find(run / f"{name}.pid") for name in ("postgres", "valkey")]
+        keepers = [
+            parent
+            for service in services
+            if service and "config.server.keeper" in (parent := service.parent()).cmdline()
+        ]
+        roots = {psutil.Process(self.process.pid), *keepers}
+        return roots.union(*(root.children(recursive=True) for root in roots))
 
     def kill(self):
         """`kill -9` everything at once: frozen first, so that none sees another die."""
         doomed = set()
-        while fresh := [process for process in self.processes() if process not in doomed]:
+        while fresh := self.processes() - doomed:
             for process in fresh:
                 with suppress(psutil.NoSuchProcess):
                     process.suspend()
