@@ -59,6 +59,9 @@ def _flatten(schema: Schema | bool, definitions: Schema, entered: tuple[str, ...
         flat["anyOf"] = [{"type": each} for each in flat.pop("type")]
     if flat.get("type") == "array":
         flat.setdefault("items", {})
+    if "properties" in flat:
+        # Inherited filters would otherwise stand before the one argument that matters.
+        flat["properties"] = dict.fromkeys(flat.get("required", ())) | flat["properties"]
     return _map_children(flat, lambda child: _flatten(child, definitions, entered))
 
 

@@ -6,14 +6,14 @@ Calls with a key need no middleware, so they make one crossing, to a pool of thr
 
 import asyncio
 import threading
+from collections.abc import Awaitable, Callable
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
-from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpResponse
 from django.urls import get_resolver
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from core.errors import FerneryError, InvalidArgument
 from gateway import guards, health, pool
@@ -31,9 +31,9 @@ _KEYED = ("/api/v1/", "/api/tool/")
 
 
 class Gateway:
-    def __init__(self, pages: ASGIApp) -> None:
+    def __init__(self, pages: Callable[..., Awaitable[None]]) -> None:
         pool.watch_connections()
-        connections: int = settings.DATABASES["default"]["OPTIONS"]["pool"]["max_size"]
+        connections = pool.size()
         for_pages = max(1, int(connections * PAGE_SHARE))
         self._pages = pages
         self._page_turns = asyncio.Semaphore(for_pages)

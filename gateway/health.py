@@ -9,13 +9,12 @@ from django.views.decorators.http import require_safe
 
 from gateway import rate_limit
 from gateway.encoding import json_response
+from memory import runtime
 
 warm = threading.Event()
 
 
 def warm_up() -> None:
-    from memory import runtime
-
     try:
         runtime.warm_up()
     finally:
@@ -26,8 +25,6 @@ def warm_up() -> None:
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:
     """Without Redis or the embedder, memories are still kept and found: that is `degraded`."""
-    from memory import runtime
-
     checks = {
         "database": "ok" if _database_answers() else "not answering",
         "redis": "ok" if rate_limit.counter(settings.REDIS_URL).answers() else "not answering",

@@ -19,6 +19,10 @@ TRUSTED_SECONDS = 5
 _checked: WeakKeyDictionary[psycopg.Connection, float] = WeakKeyDictionary()
 
 
+def size() -> int:
+    return connections[DEFAULT_DB_ALIAS].settings_dict["OPTIONS"]["pool"]["max_size"]
+
+
 def watch_connections() -> None:
     """Call before the first query, which makes the pool."""
     connections[DEFAULT_DB_ALIAS].settings_dict["CONN_HEALTH_CHECKS"] = False

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 
 from accounts.models import User
 from core.errors import InvalidArgument
+from memory.writing.deleting import delete_space
 
 
 def clean_email(email: str) -> str:
@@ -29,7 +30,4 @@ def find_or_create_user(*, email: str) -> User:
 
 
 def erase_space(*, instance: User, **_: Any) -> None:
-    # Imported late, so that a process which only manages accounts does not load the engine.
-    from memory.writing.deleting import delete_space
-
     delete_space(instance.space)

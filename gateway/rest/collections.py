@@ -10,7 +10,6 @@ from rest_framework.request import Request
 
 from core import limits
 from core.arguments import Arguments, Name, parse_arguments, storable
-from core.errors import NotFound
 from core.ids import bare_id
 from core.schema import schema_of
 from gateway.encoding import json_response
@@ -48,8 +47,7 @@ class Collections(Resource):
 
     def list(self, request: Request) -> HttpResponse:
         """List the collections, by name."""
-        visible = collections.visible_collections(self.admitted.caller)
-        return self.page_of(visible.order_by("name", "pk"))
+        return self.page_of(collections.visible_collections(self.admitted.caller))
 
     @extend_schema(request=request_body(NewCollection))
     def create(self, request: Request) -> HttpResponse:
@@ -63,24 +61,23 @@ class Collections(Resource):
 
     def retrieve(self, request: Request, id: str) -> HttpResponse:
         """Read a collection."""
-        return self.one(self._find(id))
+        return self.one(collections.get_collection(self.admitted.caller, _uid(id)))
 
     @extend_schema(request=request_body(NewDescription))
     def partial_update(self, request: Request, id: str) -> HttpResponse:
         """Change a collection's description."""
         description = parse_arguments(NewDescription, self.arguments()).description
-        caller, uid = self.admitted.caller, self._find(id).uid
-        collections.describe_collection(caller=caller, uid=uid, description=description)
-        return self.one(self._find(id))
+        changed = collections.describe_collection(
+            caller=self.admitted.caller, uid=_uid(id), description=description
+        )
+        return self.one(changed)
 
     @extend_schema(responses={200: schema_of(Deleted)})
     def destroy(self, request: Request, id: str) -> HttpResponse:
         """Erase a collection and every memory in it."""
-        count = collections.delete_collection(caller=self.admitted.caller, uid=self._find(id).uid)
+        count = collections.delete_collection(caller=self.admitted.caller, uid=_uid(id))
         return json_response(Deleted(deleted=count))
 
-    def _find(self, uid: str) -> Collection:
-        visible = collections.visible_collections(self.admitted.caller)
-        if found := visible.filter(uid=bare_id(storable(uid))).first():
-            return found
-        raise NotFound("There is no such collection. List the collections to find its id.")
+
+def _uid(given: str) -> str:
+    return bare_id(storable(given))

@@ -19,8 +19,17 @@ def _object(**properties: Schema) -> Schema:
     return {"type": "object", "properties": properties, "required": list(properties)}
 
 
-def _json(schema: Schema) -> Schema:
-    return {"content": {"application/json": {"schema": schema}}}
+def _json(schema: Schema, **more: Any) -> Schema:
+    return {"content": {"application/json": {"schema": schema, **more}}}
+
+
+def _example(schema: Schema) -> Any:
+    """Only what is required. Left alone, Swagger UI fills in every filter, and nothing matches."""
+    if schema.get("type") == "object":
+        return {name: _example(schema["properties"][name]) for name in schema.get("required", ())}
+    if schema.get("type") == "array":
+        return [_example(schema["items"])]
+    return {"boolean": True, "integer": 1, "number": 1}.get(schema.get("type", ""), "text")
 
 
 _TEXT = {"type": "string"}
@@ -62,6 +71,7 @@ class _Generator(SchemaGenerator):
 
 
 def _operation(tool: registry.Tool) -> Schema:
+    arguments = schema_of(tool.arguments)
     answer = _object(
         ok={"type": "boolean", "const": True},
         tool=_TEXT,
@@ -75,7 +85,7 @@ def _operation(tool: registry.Tool) -> Schema:
         "description": tool.description,
         "tags": [tool.capability],
         "parameters": [] if tool.effect is registry.Effect.READS else [_IDEMPOTENCY_KEY],
-        "requestBody": {"required": True, **_json(schema_of(tool.arguments))},
+        "requestBody": {"required": True, **_json(arguments, example=_example(arguments))},
         "responses": {"200": {"description": "The tool's answer.", **_json(answer)}},
     }
 

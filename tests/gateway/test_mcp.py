@@ -1,0 +1,137 @@
+"""The official client against the real server. It checks each result against the tool's schema."""
+
+import asyncio
+
+import httpx
+import httpx2
+import pytest
+from jsonschema import validate
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from core import registry
+from core.registry import Effect
+
+FACT = "The ferry leaves at 07:10"
+
+
+def one_call_of_each_tool(uid):
+    return {
+        "memory_add": {"text": "The hay is dry", "at": "2024-05-06", "metadata": {"floor": 3}},
+        "memory_add_many": {"items": [{"text": "Plot 4 is fenced"}]},
+        "memory_add_conversation": {"messages": [{"role": "user", "content": "I row on Sundays"}]},
+        "memory_recall": {"query": "ferry", "explain": True},
+        "memory_context": {"query": "ferry"},
+        "memory_get": {"id": uid},
+        "memory_list": {},
+        "memory_stats": {},
+        "memory_update": {"id": uid, "title": "Ferry", "author": None},
+        "memory_pin": {"id": uid},
+        "memory_feedback": {"id": uid, "helpful": True},
+        "memory_delete": {"id": uid},
+    }
+
+
+@pytest.fixture(scope="module")
+def key(server):
+    return server.key("mcp@example.com")
+
+
+@pytest.fixture(params=["2026-07-28", "legacy"])
+def talk(request, server, key):
+    """Runs a conversation, once in each era of the protocol."""
+
+    async def connected(conversation, secret, headers):
+        headers = {"Authorization": f"Bearer {secret}", **headers}
+        async with httpx2.AsyncClient(headers=headers, timeout=60) as http:
+            transport = streamable_http_client(f"{server.url}/mcp", http_client=http)
+            async with Client(transport, mode=request.param) as client:
+                return await conversation(client)
+
+    return lambda conversation, secret=key, headers=None: asyncio.run(
+        connected(conversation, secret, headers or {})
+    )
+
+
+async def call(client, tool, /, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    return result.structured_content
+
+
+def test_a_client_adds_and_recalls(talk):
+    async def conversation(client):
+        added = await call(client, "memory_add", text=FACT)
+        found = await client.call_tool("memory_recall", {"query": "When does the boat depart?"})
+        assert found.structured_content["hits"][0]["id"] == added["id"]
+        assert FACT in found.content[0].text
+
+    talk(conversation)
+
+
+def test_every_tool_takes_and_gives_what_its_schemas_say(talk):
+    async def conversation(client):
+        listed = {tool.name: tool for tool in (await client.list_tools()).tools}
+        calls = one_call_of_each_tool((await call(client, "memory_add", text=FACT))["id"])
+        assert set(listed) == set(calls), "Each tool needs a call in this test."
+        for name, arguments in calls.items():
+            validate(arguments, listed[name].input_schema)
+            validate(await call(client, name, **arguments), listed[name].output_schema)
+
+    talk(conversation)
+
+
+@pytest.mark.parametrize(
+    ("sent", "read"), [('["barn","roof"]', ["barn", "roof"]), ("barn", ["barn"])]
+)
+def test_tags_may_arrive_as_a_string(talk, sent, read):
+    async def conversation(client):
+        added = await call(client, "memory_add", text=f"This has {len(read)} labels", tags=sent)
+        return await call(client, "memory_get", id=added["id"])
+
+    assert talk(conversation)["tags"] == read
+
+
+def test_tools_come_in_the_registrys_order_with_every_annotation(talk):
+    listed = talk(lambda client: client.list_tools()).tools
+    assert [tool.name for tool in listed] == [tool.name for tool in registry.all_tools()]
+    for tool in listed:
+        effect, hints = registry.get_tool(tool.name).effect, tool.annotations
+        assert None not in hints.model_dump().values()
+        assert hints.read_only_hint == (effect is Effect.READS)
+        assert hints.destructive_hint == (effect is Effect.DESTROYS)
+
+
+def test_a_narrow_key_sees_and_calls_only_its_tools(talk, server):
+    async def conversation(client):
+        names = {tool.name for tool in (await client.list_tools()).tools}
+        assert "memory_recall" in names
+        assert "memory_add" not in names
+        return await client.call_tool("memory_add", {"text": FACT})
+
+    refused = talk(conversation, server.key("mcp@example.com", ["read"]))
+    assert refused.is_error
+    assert refused.content[0].text.startswith("forbidden: ")
+
+
+@pytest.mark.parametrize(
+    ("tool", "said"), [("memory_add", "text: is required"), ("memory_fly", "no tool named")]
+)
+def test_a_failure_is_a_result_that_the_model_can_read(talk, tool, said):
+    result = talk(lambda client: client.call_tool(tool))
+    assert (result.is_error, result.structured_content) == (True, None)
+    assert said in result.content[0].text
+
+
+def test_an_idempotency_key_holds_here_too(talk):
+    def add(client):
+        return call(client, "memory_add", text="The kiln fires at 1220 degrees")
+
+    replies = [talk(add, headers={"Idempotency-Key": "kiln"}) for _ in range(2)]
+    assert [reply["status"] for reply in replies] == ["created", "created"]
+
+
+def test_no_key_is_401_with_a_challenge(server, failure):
+    reply = httpx.post(f"{server.url}/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "ping"})
+    assert failure(reply) == (401, "unauthenticated")
+    assert reply.headers["WWW-Authenticate"].startswith("Bearer")
