@@ -85,8 +85,12 @@ def _convert(source: Path, target: Path) -> None:
 def _read_weights(path: Path) -> Weights:
     if not path.exists():
         raise ValueError(f"it has no model.safetensors; {_USE_TORCH}")
+    try:
+        stored = load_file(path)
+    except TypeError as error:
+        raise ValueError(f"numpy cannot read its weights ({error}); {_USE_TORCH}") from error
     weights = {}
-    for name, value in load_file(path).items():
+    for name, value in stored.items():
         name = name.removeprefix("bert.").removeprefix("roberta.")
         name = name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")
         weights[name] = value.astype(np.float32, copy=False)

@@ -25,6 +25,12 @@ class Lazy(Generic[T]):
         self._reset()
         _instances.add(self)
 
+    def _reset(self) -> None:
+        self._value: T | None = None
+        self._lock = threading.Lock()
+        self._failure = ""
+        self._failed_at = float("-inf")
+
     def get(self) -> T:
         """Raises `ModelUnavailable`, naming the model and the cause."""
         if self._value is not None:
@@ -47,12 +53,6 @@ class Lazy(Generic[T]):
             self._failed_at = time.monotonic()
             self._failure = unavailable(self._name, error).message
             raise ModelUnavailable(self._failure) from error
-
-    def _reset(self) -> None:
-        self._value: T | None = None
-        self._lock = threading.Lock()
-        self._failure = ""
-        self._failed_at = float("-inf")
 
 
 def unavailable(name: str, cause: Exception | str) -> ModelUnavailable:
