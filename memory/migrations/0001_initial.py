@@ -131,10 +131,28 @@ class Migration(migrations.Migration):
                         blank=True, help_text="The end that its writer gave.", null=True
                     ),
                 ),
+                (
+                    "restated",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.DateTimeField(),
+                        blank=True,
+                        default=list,
+                        help_text="Later times at which it was said to hold.",
+                        size=None,
+                    ),
+                ),
                 ("recorded_at", models.DateTimeField()),
                 (
                     "revised_at",
                     models.DateTimeField(help_text="Since when the row has been as it is now."),
+                ),
+                (
+                    "corrected_at",
+                    models.DateTimeField(
+                        blank=True,
+                        help_text="When it was found never to have been true.",
+                        null=True,
+                    ),
                 ),
                 (
                     "status",
@@ -143,11 +161,21 @@ class Migration(migrations.Migration):
                             ("current", "Current"),
                             ("superseded", "Superseded"),
                             ("expired", "Expired"),
-                            ("dismissed", "Dismissed"),
-                            ("archived", "Archived"),
                         ],
                         default="current",
                     ),
+                ),
+                (
+                    "hidden",
+                    models.TextField(
+                        blank=True,
+                        choices=[("dismissed", "Dismissed"), ("archived", "Archived")],
+                        null=True,
+                    ),
+                ),
+                (
+                    "succession",
+                    models.TextField(blank=True, help_text="Why it was superseded.", null=True),
                 ),
                 (
                     "lineage",
@@ -166,6 +194,7 @@ class Migration(migrations.Migration):
                 ),
                 ("position", models.IntegerField(default=0, help_text="Its place in its thread.")),
                 ("words", models.IntegerField(default=0)),
+                ("passages", models.IntegerField(default=1)),
                 (
                     "new_terms",
                     models.SmallIntegerField(
@@ -193,6 +222,17 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="memories",
                         to="memory.collection",
+                    ),
+                ),
+                (
+                    "successor",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="predecessors",
+                        to="memory.memory",
                     ),
                 ),
             ],
@@ -241,6 +281,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "tuned_passages",
+                    models.PositiveIntegerField(
+                        default=0,
+                        editable=False,
+                        help_text="Its size when its statistics were last refreshed.",
+                    ),
+                ),
+                (
                     "graph_tag",
                     models.IntegerField(
                         editable=False,
@@ -256,10 +304,6 @@ class Migration(migrations.Migration):
                 ("id", models.BigIntegerField(primary_key=True, serialize=False)),
                 ("start", models.IntegerField()),
                 ("stop", models.IntegerField()),
-                (
-                    "language",
-                    models.CharField(help_text="Whose stemmer made the terms.", max_length=2),
-                ),
                 (
                     "terms",
                     models.BinaryField(
@@ -296,8 +340,6 @@ class Migration(migrations.Migration):
                             ("current", "Current"),
                             ("superseded", "Superseded"),
                             ("expired", "Expired"),
-                            ("dismissed", "Dismissed"),
-                            ("archived", "Archived"),
                         ]
                     ),
                 ),
@@ -601,6 +643,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="memory",
             index=models.Index(fields=["lineage"], name="memory_by_lineage"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("successor__isnull", False)),
+                fields=["successor"],
+                name="memory_by_successor",
+            ),
         ),
         migrations.AddIndex(
             model_name="memory",

@@ -1,6 +1,6 @@
 from memory.models.index import Encoding, FrequentTerm, Passage, Posting, Sketch, Speaker
 from memory.models.jobs import Job
-from memory.models.memories import Evidence, Memory, MemoryType, Revision, Status
+from memory.models.memories import Evidence, Hidden, Memory, MemoryType, Revision, Status
 from memory.models.spaces import DEFAULT_COLLECTION, Collection, Space
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "Encoding",
     "Evidence",
     "FrequentTerm",
+    "Hidden",
     "Job",
     "Memory",
     "MemoryType",

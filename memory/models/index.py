@@ -31,7 +31,6 @@ class Passage(models.Model):
     memory = _link(Memory, indexed=True)
     start = models.IntegerField()
     stop = models.IntegerField()
-    language = models.CharField(max_length=2, help_text="Whose stemmer made the terms.")
     terms = models.BinaryField(help_text="The hash of each distinct stem, and its BM25 weight.")
 
     def __str__(self) -> str:

@@ -26,6 +26,11 @@ class Status(models.TextChoices):
     CURRENT = "current"
     SUPERSEDED = "superseded"
     EXPIRED = "expired"
+
+
+class Hidden(models.TextChoices):
+    """Why a memory is kept out of results. It keeps its status, to return to when restored."""
+
     DISMISSED = "dismissed"
     ARCHIVED = "archived"
 
@@ -69,11 +74,25 @@ class Memory(models.Model):
     stated_until = models.DateTimeField(
         null=True, blank=True, help_text="The end that its writer gave."
     )
+    restated = ArrayField(
+        models.DateTimeField(),
+        default=list,
+        blank=True,
+        help_text="Later times at which it was said to hold.",
+    )
     # When it was known.
     recorded_at = models.DateTimeField()
     revised_at = models.DateTimeField(help_text="Since when the row has been as it is now.")
+    corrected_at = models.DateTimeField(
+        null=True, blank=True, help_text="When it was found never to have been true."
+    )
 
     status = models.TextField(choices=Status, default=Status.CURRENT.value)
+    hidden = models.TextField(choices=Hidden, null=True, blank=True)
+    successor = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="predecessors", db_index=False
+    )
+    succession = models.TextField(null=True, blank=True, help_text="Why it was superseded.")
     lineage = models.CharField(max_length=ID_LENGTH, help_text="Shared by all its versions.")
     fingerprint = models.UUIDField(help_text="Equal for duplicates.")
     external_key = models.UUIDField(null=True, help_text="Stands for source and external id.")
@@ -82,6 +101,7 @@ class Memory(models.Model):
     slot = models.BigIntegerField(null=True, help_text="Neighbours in a thread differ by one.")
     position = models.IntegerField(default=0, help_text="Its place in its thread.")
     words = models.IntegerField(default=0)
+    passages = models.IntegerField(default=1)
     new_terms = models.SmallIntegerField(default=0, help_text="Stems new to the space on arrival.")
     asking = models.FloatField(default=0, help_text="The share of its text that is questions.")
     tells_time = models.BooleanField(default=False)
@@ -115,6 +135,11 @@ class Memory(models.Model):
         indexes = [
             models.Index(fields=["space", "at", "id"], name="memory_by_time"),
             models.Index(fields=["lineage"], name="memory_by_lineage"),
+            models.Index(
+                fields=["successor"],
+                condition=Q(successor__isnull=False),
+                name="memory_by_successor",
+            ),
             models.Index(fields=["slot"], condition=Q(slot__isnull=False), name="memory_by_slot"),
             models.Index(
                 fields=["collection", "key"],

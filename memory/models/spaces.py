@@ -22,6 +22,9 @@ class Space(models.Model):
         editable=False,
         help_text="The version of text analysis that the index was last completed with.",
     )
+    tuned_passages = models.PositiveIntegerField(
+        default=0, editable=False, help_text="Its size when its statistics were last refreshed."
+    )
     graph_tag = models.IntegerField(
         null=True, editable=False, help_text="The embedder that the space's HNSW index covers."
     )

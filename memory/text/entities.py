@@ -107,7 +107,7 @@ def _tokens(text: str) -> Iterator[_Token]:
             yield _Token(kind, written, *match.span(), bare, bare.lower().replace("’", "'"))
 
 
-def _is_common(word: str) -> bool:
+def is_common(word: str) -> bool:
     """Whether a lower-case word is on the lists, as it stands or inflected."""
     if word in _COMMON_WORDS or word in _FUNCTION_WORDS:
         return True
@@ -122,7 +122,7 @@ def _is_common(word: str) -> bool:
 def _is_ordinary(word: str) -> bool:
     """Whether a word is common, or is built as common words and cries are."""
     stem = _PREFIX.sub("", word.split("-")[0])
-    return any(map(_is_common, {word, stem})) or bool(_DERIVED.search(word) or _CRY.search(word))
+    return any(map(is_common, {word, stem})) or bool(_DERIVED.search(word) or _CRY.search(word))
 
 
 def _is_code(word: str) -> bool:
@@ -218,7 +218,7 @@ class _Reader:
             return False
         if token.bare.isupper() and len(token.bare) > 1:
             # Capitals for emphasis make no acronym, though "US" and "IT" are ones.
-            is_emphasis = _is_common(token.word) and token.word not in ("us", "it", "who")
+            is_emphasis = is_common(token.word) and token.word not in ("us", "it", "who")
             return not (is_emphasis or self.is_shouted)
         return True
 
@@ -228,7 +228,7 @@ class _Reader:
         gap = self.text[last.end : token.start]
         if gap == ". ":
             is_short = len(last.word) == 1 or last.word in ("st", "mt")
-            return is_short and (len(token.word) == 1 or not _is_common(token.word))
+            return is_short and (len(token.word) == 1 or not is_common(token.word))
         if joint := _JOINT.fullmatch(gap):
             return last.word in _LISTS["of"] if joint["of"] else not self.is_german
         return gap == " "

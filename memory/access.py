@@ -1,0 +1,33 @@
+"""What a caller may touch. Every read and write starts here."""
+
+from core.caller import Caller, SpaceRef
+from core.errors import Forbidden, NotFound
+from memory.models import DEFAULT_COLLECTION
+
+
+def no_such_memory(uid: str) -> NotFound:
+    return NotFound(f"No memory has the id {uid!r}. Use an id from an add, a recall or a list.")
+
+
+def readable_spaces(caller: Caller, asked: list[str] | None) -> list[SpaceRef]:
+    if not asked:
+        return list(caller.readable)
+    by_uid = {space.uid: space for space in caller.readable}
+    for uid in asked:
+        if uid not in by_uid:
+            raise NotFound(f"No space has the id {uid!r}. Leave out `spaces` to read all of yours.")
+    return [by_uid[uid] for uid in dict.fromkeys(asked)]
+
+
+def readable_collection(caller: Caller, asked: str | None) -> str | None:
+    """The one collection that a call covers, or None for all of them."""
+    if caller.collection is not None and asked not in (None, caller.collection):
+        raise Forbidden(
+            f"This key is confined to the collection {caller.collection!r}. "
+            "Leave out `collection`, or use another key."
+        )
+    return asked or caller.collection
+
+
+def writable_collection(caller: Caller, asked: str | None) -> str:
+    return readable_collection(caller, asked) or DEFAULT_COLLECTION

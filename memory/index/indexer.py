@@ -1,0 +1,67 @@
+"""Keeps the index in step with one write."""
+
+from collections.abc import Iterable
+
+from memory import runtime
+from memory.embedding.base import ModelUnavailable
+from memory.index.analysis import AnalysedPassage, Wording, analyse, embed_passages
+from memory.index.rows import delete_rows, insert_rows, known_terms
+from memory.models import Memory
+
+_MOST_NEW_TERMS = 1000
+
+
+def wording_of(memory: Memory) -> Wording:
+    return Wording(memory.text, memory.title, memory.author)
+
+
+class Indexer:
+    """Call `prepare` before the transaction, so that no lock waits for the embedder; `stage` each
+    memory as it is saved; and `flush` before the transaction ends."""
+
+    def __init__(self, space_id: int) -> None:
+        self.space_id = space_id
+        self.problem: ModelUnavailable | None = None
+        self._analysed: dict[Wording, list[AnalysedPassage]] = {}
+        self._staged: dict[int, Memory] = {}
+        self._stale: dict[int, int] = {}
+        self._known: set[int] | None = None
+
+    def prepare(self, wordings: Iterable[Wording]) -> None:
+        new = {wording: analyse(wording) for wording in wordings if wording not in self._analysed}
+        self._analysed |= new
+        if new and not self.problem and (embedder := runtime.embedder()):
+            try:
+                embed_passages(embedder, [passage for each in new.values() for passage in each])
+            except ModelUnavailable as problem:
+                self.problem = problem
+            runtime.note_embedder(self.problem)
+
+    def count_new_terms(self, memory: Memory) -> int:
+        """How many of a memory's terms the space, and this write so far, did not have."""
+        terms = {term for passage in self._passages(memory) for term in passage.weights}
+        if self._known is None:
+            passages = (passage for each in self._analysed.values() for passage in each)
+            self._known = known_terms(self.space_id, {t for p in passages for t in p.weights})
+        new = terms - self._known
+        self._known |= new
+        return min(len(new), _MOST_NEW_TERMS)
+
+    def stage(self, memory: Memory, *, indexed_in: int | None = None) -> None:
+        """`indexed_in` is the collection under which the memory already has index rows."""
+        if indexed_in is not None and memory.pk not in self._staged:
+            self._stale[memory.pk] = indexed_in
+        self._staged[memory.pk] = memory
+
+    def flush(self) -> list[AnalysedPassage]:
+        """Write the staged memories' rows, and return their passages."""
+        entries = [(memory, self._passages(memory)) for memory in self._staged.values()]
+        delete_rows(self._stale)
+        insert_rows(self.space_id, entries)
+        self._staged, self._stale = {}, {}
+        return [passage for _, passages in entries for passage in passages]
+
+    def _passages(self, memory: Memory) -> list[AnalysedPassage]:
+        wording = wording_of(memory)
+        self.prepare([wording])
+        return self._analysed[wording]

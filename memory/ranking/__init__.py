@@ -1,0 +1,1 @@
+"""Ranking as pure functions of arrays. Nothing here imports Django."""

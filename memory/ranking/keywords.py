@@ -1,0 +1,60 @@
+"""BM25 over a question's keywords."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from memory.ranking.shortlist import NOTHING, Ranked, rank
+from memory.text.terms import WEIGHT_UNIT, Keyword
+
+
+class KeywordStats:
+    """A question's distinct keywords, and how rare each is among the passages searched."""
+
+    def __init__(self, keywords: Sequence[Keyword], counts: Mapping[int, float], total: int):
+        distinct: dict[int, int] = {}
+        self.columns = np.array(
+            [distinct.setdefault(k.terms[0], len(distinct)) for k in keywords], int
+        )
+        """For each keyword of the question, its index among the distinct ones."""
+        self._column_of = {
+            term: column
+            for keyword, column in zip(keywords, self.columns.tolist(), strict=True)
+            for term in keyword.terms
+            if term in counts
+        }
+        self.counts = np.zeros(len(distinct))
+        for term, column in self._column_of.items():
+            self.counts[column] += counts[term]
+        self.total = total
+        self.idf = idf(np.minimum(self.counts, total), total)
+
+    @property
+    def terms(self) -> list[int]:
+        """Those that some passage has."""
+        return list(self._column_of)
+
+    def rank(self, postings: Sequence[tuple[int, np.ndarray]], *, most: int, cut: bool) -> Ranked:
+        """`postings` pairs a term with an array of passages and weights."""
+        if not postings:
+            return NOTHING
+        rows = np.concatenate([each for _, each in postings])
+        rarity = self.idf[[self._column_of[term] for term, _ in postings]] / WEIGHT_UNIT
+        gains = rows["weight"] * np.repeat(rarity, [len(each) for _, each in postings])
+        passages, index = np.unique(rows["passage"], return_inverse=True)
+        return rank(passages, np.bincount(index, gains), most=most, cut=cut)
+
+    def weights_in(self, terms: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
+        """Each keyword's weight in each passage, given the passages' terms end to end."""
+        table = np.zeros((len(sizes), len(self.idf)), np.float32)
+        if self._column_of:
+            known, columns = np.array(sorted(self._column_of.items())).T
+            places = np.minimum(known.searchsorted(terms["term"]), len(known) - 1)
+            found = known[places] == terms["term"]
+            passages = np.repeat(np.arange(len(sizes)), sizes)
+            table[passages[found], columns[places[found]]] = terms["weight"][found] / WEIGHT_UNIT
+        return table
+
+
+def idf(count: np.ndarray, total: int) -> np.ndarray:
+    return np.log1p((total - count + 0.5) / (count + 0.5))

@@ -1,0 +1,120 @@
+"""Reading a question: whom and when it names, and what is left to search for."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from memory.text.dates import Period, asks_when
+from memory.text.entities import find_entities, is_common
+from memory.text.terms import Keyword, keywords, mention_term
+from memory.text.words import Form, Word, fold, read_words
+
+Span = tuple[int, int]
+
+# Authors that are also everyday words: "the user table" names nobody.
+_ROLES = frozenset({"user", "assistant", "system", "tool", "human", "agent", "ai", "bot"})
+_POSSESSIVES = ("'s", "’s")
+
+
+class Naming(NamedTuple):
+    """A place where the question names authors."""
+
+    words: list[Word]
+    authors: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    embedded_as: str
+    """The question in the voice of the memory that would answer it."""
+    words: list[Word]
+    keywords: list[Keyword]
+    """Those of `embedded_as`, then, with empty spans, those that were taken out of it."""
+    distinctive: list[bool]
+    """For each keyword, whether it is a code, a name or an uncommon word."""
+    namings: list[Naming]
+    periods: list[Period]
+    asks_when: bool
+
+    @property
+    def authors(self) -> list[str]:
+        return sorted({author for naming in self.namings for author in naming.authors})
+
+    @property
+    def first_authors(self) -> list[str]:
+        return sorted(self.namings[0].authors) if self.namings else []
+
+
+def find_namings(text: str, words: list[Word], speakers: Iterable[tuple[str, str]]) -> list[Naming]:
+    """`speakers` pairs a folded word with an author whose name has it."""
+    authors_of: dict[str, set[str]] = {}
+    for word, author in speakers:
+        authors_of.setdefault(word, set()).add(author)
+    namings: list[Naming] = []
+    for word in words:
+        if word.folded not in authors_of or not _is_name(text, word):
+            continue
+        authors = frozenset(authors_of[word.folded])
+        last = namings[-1] if namings else None
+        if last and word.start == last.words[-1].stop + 1 and authors & last.authors:
+            namings[-1] = Naming([*last.words, word], authors & last.authors)
+        else:
+            namings.append(Naming([word], authors))
+    return namings
+
+
+def read_question(
+    text: str, *, namings: list[Naming], dates: Sequence[Span], periods: list[Period]
+) -> Question:
+    """`dates` are the spans that name `periods`."""
+    edits = [(start, stop, "") for start, stop in dates]
+    edits += [_in_first_person(text, naming) for naming in namings]
+    rewritten = _apply(text, edits)
+    reading = read_words(rewritten)
+    if all(word.form is Form.STOP for word in reading.words):
+        rewritten, reading = text, read_words(text)
+    words = reading.words
+    if all(word.form is Form.STOP for word in words):
+        words = [word._replace(form=Form.WORD) for word in words]
+
+    found = list(keywords(words))
+    names = {word.folded for name in find_entities(text) for word in read_words(name).words}
+    distinctive = [_is_distinctive(fold(rewritten[k.start : k.stop]), k, names) for k in found]
+    dated = [k for start, stop in dates for k in keywords(read_words(text[start:stop]).words)]
+    found += [keyword._replace(start=0, stop=0) for keyword in dated]
+    found += [
+        Keyword(0, 0, Form.WORD, (mention_term(word.folded),))
+        for naming in namings
+        for word in naming.words
+    ]
+    distinctive += [False] * (len(found) - len(distinctive))
+    return Question(rewritten, words, found, distinctive, namings, periods, asks_when(text))
+
+
+def _is_name(text: str, word: Word) -> bool:
+    if word.folded in _ROLES or word.form is Form.STOP:
+        return False
+    return not text[word.start].islower() or not is_common(word.folded)
+
+
+def _is_distinctive(folded: str, keyword: Keyword, names: set[str]) -> bool:
+    if keyword.form is Form.RUN:
+        return False
+    if folded.isdigit():
+        return len(folded) > 2
+    return keyword.form is Form.CODE or not is_common(folded) or folded in names
+
+
+def _in_first_person(text: str, naming: Naming) -> tuple[int, int, str]:
+    start, stop = naming.words[0].start, naming.words[-1].stop
+    return (start, stop + 2, "my") if text.startswith(_POSSESSIVES, stop) else (start, stop, "I")
+
+
+def _apply(text: str, edits: list[tuple[int, int, str]]) -> str:
+    pieces, position = [], 0
+    for start, stop, replacement in sorted(edits):
+        if start >= position:
+            kept = text[position:start]
+            pieces += [kept, replacement] if replacement else [kept.rstrip()]
+            position = stop
+    return ("".join(pieces) + text[position:]).strip()

@@ -1,0 +1,101 @@
+"""The final score: a weighted sum of small named terms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from memory.ranking import weights
+from memory.ranking.threads import best_three_of_thread, context_share, neighbours, padded
+
+_WINDOW_SHARES = np.array(list(weights.WINDOW_SHARES.values()))
+_WEIGHTS = np.array([term.weight for term in weights.TERMS.values()])
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """What is known about each shortlisted memory. Every array has a row a memory."""
+
+    cards: np.ndarray
+    words: np.ndarray
+    """Its best match for each asked word, over its passages."""
+    word_weights: np.ndarray
+    own: np.ndarray
+    """The weighted mean match of its best passage."""
+    keywords: np.ndarray
+    cosine: np.ndarray
+    exact: np.ndarray
+    """The share it has of the question's rare words and codes."""
+    link: np.ndarray
+    dates: dict[str, np.ndarray]
+    asks_when: bool
+
+
+def score_parts(evidence: Evidence) -> np.ndarray:
+    """A row a memory and a column a term of `weights.TERMS`. A row adds up to the score."""
+    cards = evidence.cards
+    own = standardise(evidence.own)
+    is_message = cards["message"] > 0
+    terms = {
+        "window": standardise(_window(evidence)),
+        "own": own,
+        "exact": evidence.exact,
+        "author": cards["named"] > 0,
+        "first_author": cards["named"] > 1,
+        "tells_time": cards["tells_time"] * evidence.asks_when,
+        "link": evidence.link,
+        **evidence.dates,
+        **_trust(cards),
+    }
+    if is_message.any():
+        terms |= _only_for(is_message, _conversation(cards, own))
+    if not is_message.all():
+        terms |= _only_for(~is_message, _document(evidence))
+    parts = np.zeros((len(cards), len(_WEIGHTS)))
+    for column, name in enumerate(weights.TERMS):
+        if name in terms:
+            parts[:, column] = terms[name]
+    return parts * _WEIGHTS
+
+
+def standardise(values: np.ndarray) -> np.ndarray:
+    centred = values - values.sum() / len(values)
+    return centred / max(np.sqrt(centred @ centred / len(values)), weights.LEAST_SPREAD)
+
+
+def _window(evidence: Evidence) -> np.ndarray:
+    """Let each asked word take its best match in the memory or, discounted, in a neighbour."""
+    slots = evidence.cards["slot"]
+    nearby = padded(evidence.words)[neighbours(slots, weights.WINDOW_SHARES, slots)]
+    lent = (nearby * _WINDOW_SHARES[:, None]).max(axis=1, initial=0)
+    lent *= context_share(evidence.cards["words"])[:, None]
+    return np.maximum(evidence.words, lent) @ evidence.word_weights
+
+
+def _conversation(cards: np.ndarray, own: np.ndarray) -> dict[str, np.ndarray]:
+    slots, words = cards["slot"], cards["words"]
+    positive = np.maximum(own, 0)
+    question_before = padded(positive * (cards["asking"] > 0))[neighbours(slots, [-1], slots)[:, 0]]
+    return {
+        "reply": context_share(words) * question_before,
+        "thread": best_three_of_thread(slots, positive),
+        "asking": cards["asking"],
+        "length": np.log1p(np.minimum(words, weights.SHORT_WORDS)),
+        "overlong": np.log(np.maximum(words, weights.SHORT_WORDS) / weights.SHORT_WORDS),
+        "novelty": np.log1p(np.minimum(cards["new_terms"], weights.MOST_NEW_TERMS)),
+        "opening": 1 / (1 + cards["position"] / 2),
+    }
+
+
+def _document(evidence: Evidence) -> dict[str, np.ndarray]:
+    return {"keywords": standardise(evidence.keywords), "meaning": standardise(evidence.cosine)}
+
+
+def _only_for(group: np.ndarray, terms: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Centre a group's own terms, so that neither kind of memory wins by its kind."""
+    table = np.array(list(terms.values()))
+    table = (table - (table @ group / group.sum())[:, None]) * group
+    return dict(zip(terms, table, strict=True))
+
+
+def _trust(cards: np.ndarray) -> dict[str, np.ndarray]:
+    return {name: cards[name] for name in ("pinned", "importance", "feedback", "inferred")}

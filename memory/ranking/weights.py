@@ -1,0 +1,68 @@
+"""Every tuned number of ranking.
+
+The final weights were fitted on LoCoMo and BEAM together and then rounded; `python -m benchmarks
+fit` fits them again. docs/recall.md says what each stage does.
+"""
+
+from typing import NamedTuple
+
+# Candidates.
+LIST_LENGTH = 200
+SHORTLIST = 100
+PASSAGES_A_MEMORY = 3
+NEIGHBOUR_SHARES = {-1: 0.5, 1: 0.3, -2: 0.3, 2: 0.15}
+"""How much of a neighbour's score a memory receives, by the neighbour's distance in the thread."""
+THREAD_SHARE = 0.3
+AUTHOR_BONUS = 1.0
+DATE_BONUS = 2.0
+LINK_SHARE = 0.2
+SHORT_WORDS = 60
+"""Context helps a turn up to this long in full, and longer ones less and less."""
+DAYS_TO_TELL = 7
+"""What happened on a date is often told in the days after it."""
+
+# Word by word.
+STEM_SHARE = 0.2
+STOP_WORD_SHARE = 0.3
+WINDOW_SHARES = {-1: 0.9, -2: 0.9, -3: 0.8, -4: 0.8, 1: 0.8, 2: 0.8}
+MOST_NEW_TERMS = 20
+LEAST_SPREAD = 0.02
+"""Standardising never divides by less, so that near-equal candidates stay near-equal."""
+
+INFERRED_WEIGHT = 0.85
+
+
+class Term(NamedTuple):
+    weight: float
+    label: str
+
+
+TERMS = {
+    "window": Term(1.0, "Words match, with nearby turns"),
+    "own": Term(0.5, "Words match"),
+    "exact": Term(1.0, "Has a rare word or code"),
+    "author": Term(1.2, "Its author is named"),
+    "first_author": Term(1.35, "Its author is named first"),
+    "near_date": Term(2.2, "Said around the named date"),
+    "on_date": Term(2.4, "Said on the named date"),
+    "about_date": Term(1.5, "Speaks of the named date"),
+    "tells_time": Term(2.2, "Says when"),
+    "link": Term(0.2, "Shares a name with a strong match"),
+    # Only for messages in a conversation.
+    "reply": Term(0.55, "Replies to a matching question"),
+    "thread": Term(0.3, "Its conversation matches"),
+    "asking": Term(-1.5, "Tells rather than asks"),
+    "length": Term(-0.5, "Length"),
+    "overlong": Term(-1.45, "Length beyond a short message"),
+    "novelty": Term(0.45, "Brought something new"),
+    "opening": Term(0.65, "Place in its conversation"),
+    # Only for facts and documents.
+    "keywords": Term(0.3, "Keywords match"),
+    "meaning": Term(0.2, "Meaning matches"),
+    # Trust and use: set by judgement, and kept small.
+    "pinned": Term(0.3, "Pinned"),
+    "importance": Term(0.4, "Importance"),
+    "feedback": Term(0.3, "Feedback"),
+    "inferred": Term(-(1 - INFERRED_WEIGHT), "Inferred, not stated"),
+}
+LABELS = {name: term.label for name, term in TERMS.items()} | {"rerank": "Reranker"}

@@ -1,0 +1,86 @@
+"""Matching a question with passages word by word."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from memory.embedding.base import Embedding
+from memory.ranking import weights
+from memory.ranking.keywords import KeywordStats
+from memory.ranking.question import Question
+from memory.ranking.vectors import word_vectors
+
+MOST_WORDS = 128
+"""A longer question is matched word by word on this many, and by keyword and meaning on all."""
+# Unpacked to floats, this many words stay in the processor's cache.
+_BLOCK_WORDS = 256
+
+
+class AskedWords(NamedTuple):
+    vectors: np.ndarray | None
+    """A unit vector a word; None when the embedder has none to give."""
+    keywords: np.ndarray
+    """For each word, its share in each distinct keyword. A stop word has none."""
+    weights: np.ndarray
+    """These add up to 1."""
+
+
+def asked_words(question: Question, embedding: Embedding | None, stats: KeywordStats) -> AskedWords:
+    pooled = word_vectors(embedding, question.words[:MOST_WORDS]) if embedding else None
+    if pooled is None or not pooled.spans:
+        shares = np.eye(min(len(stats.idf), MOST_WORDS), len(stats.idf), dtype=np.float32)
+        return AskedWords(None, shares, _normalised(shares @ stats.idf))
+    vectors = pooled.vectors[:MOST_WORDS]
+    spans = np.array(pooled.spans[:MOST_WORDS])
+    bounds = np.array([keyword[:2] for keyword in question.keywords], int).reshape(-1, 2)
+    words, keywords = np.nonzero((bounds[:, 0] < spans[:, 1:]) & (bounds[:, 1] > spans[:, :1]))
+    shares = np.zeros((len(spans), len(stats.idf)), np.float32)
+    shares[words, stats.columns[keywords]] = 1
+    counts = shares.sum(axis=1)
+    shares /= np.maximum(counts, 1)[:, None]
+    rarity = np.where(counts > 0, shares @ stats.idf, weights.STOP_WORD_SHARE)
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-9
+    return AskedWords(vectors / lengths, shares, _normalised(rarity))
+
+
+def best_cosines(vectors: np.ndarray, signs: Sequence[bytes]) -> np.ndarray:
+    """For each passage and asked word, the best cosine with one of the passage's words.
+
+    A passage with no word signs gets NaN.
+    """
+    dimensions = vectors.shape[1]
+    width = -(-dimensions // 8)
+    packed = np.frombuffer(b"".join(signs), np.uint8).reshape(-1, width)
+    sizes = np.array([len(each) // width for each in signs])
+    bits = np.unpackbits(packed, axis=1, count=dimensions)
+    columns = np.ascontiguousarray(vectors.T, np.float32)
+    dots = np.empty((len(bits), len(vectors)), np.float32)
+    for first in range(0, len(bits), _BLOCK_WORDS):
+        block = slice(first, first + _BLOCK_WORDS)
+        np.matmul(bits[block].astype(np.float32), columns, out=dots[block])
+    best = np.full((len(signs), len(vectors)), np.nan, np.float32)
+    if len(bits):
+        held = sizes > 0
+        best[held] = np.maximum.reduceat(dots, (sizes.cumsum() - sizes)[held], axis=0)
+    # Bits are 0 or 1; as -1 or 1 they make a vector whose length is the root of the dimensions.
+    return (2 * best - vectors.sum(axis=1)) / np.sqrt(dimensions)
+
+
+def match_words(
+    asked: AskedWords, keyword_weights: np.ndarray, signs: Sequence[bytes], *, same_word: float
+) -> np.ndarray:
+    """How well each passage has each asked word, from 0 to 1.
+
+    A passage that awaits its vectors is taken to reach `same_word` wherever it has the stem.
+    """
+    stems = (keyword_weights > 0) @ asked.keywords.T
+    if asked.vectors is None:
+        return stems
+    cosines = best_cosines(asked.vectors, signs)
+    cosines = np.where(np.isnan(cosines), same_word * stems, cosines)
+    return (1 - weights.STEM_SHARE) * cosines + weights.STEM_SHARE * stems
+
+
+def _normalised(values: np.ndarray) -> np.ndarray:
+    return values / (values.sum() or 1)

@@ -1,0 +1,43 @@
+"""Pages of memories, newest first."""
+
+import base64
+from datetime import datetime
+
+from core.errors import InvalidArgument
+from memory import sql
+from memory.reading.rows import STATUS, select_memories
+from memory.reading.scope import Scope
+from memory.shapes import Listing
+
+
+def list_memories(
+    scope: Scope, *, status: str, pinned: bool | None, limit: int, cursor: str | None
+) -> Listing:
+    if status == "current":
+        scope = scope.holding()
+    elif status != "all":
+        scope = scope.where(f"{STATUS} = %(status)s", status=status)
+    if pinned is not None:
+        scope = scope.where("m.pinned = %(pinned)s", pinned=pinned)
+    if cursor:
+        at, pk = _read_cursor(cursor)
+        scope = scope.where("(m.at, m.id) < (%(last_at)s, %(last_pk)s)", last_at=at, last_pk=pk)
+    if len(scope.spaces) == 1:
+        # Only an equality lets the index on space and time give the order.
+        scope = scope.where("m.space_id = %(only)s", only=scope.spaces[0].pk)
+    scope = scope.where("true", limit=limit + 1)
+    with sql.snapshot(), sql.free_plans():
+        rows = list(select_memories(scope, "ORDER BY m.at DESC, m.id DESC LIMIT %(limit)s").items())
+    next_cursor = None
+    if len(rows) > limit:
+        pk, last = rows[limit - 1]
+        next_cursor = base64.urlsafe_b64encode(f"{last['at']} {pk}".encode()).decode()
+    return Listing(items=[memory for _, memory in rows[:limit]], next_cursor=next_cursor)
+
+
+def _read_cursor(cursor: str) -> tuple[datetime, int]:
+    try:
+        at, pk = base64.urlsafe_b64decode(cursor).decode().split()
+        return datetime.fromisoformat(at), int(pk)
+    except ValueError:
+        raise InvalidArgument("cursor: pass the `next_cursor` of the page before.") from None

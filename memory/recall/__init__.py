@@ -1,0 +1,1 @@
+"""Recall: candidates from Postgres, ranked by `memory.ranking`."""

@@ -1,0 +1,95 @@
+"""Matching the shortlisted memories' passages with the question."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from memory.index.layout import ORDINAL_BITS, TERMS
+from memory.ranking import floor, weights
+from memory.ranking.dates import date_terms
+from memory.ranking.keywords import KeywordStats
+from memory.ranking.question import Question
+from memory.ranking.score import Evidence, score_parts
+from memory.ranking.shortlist import choose_passages
+from memory.ranking.vectors import cosines
+from memory.ranking.wordmatch import asked_words, match_words
+from memory.recall.candidates import Candidates
+from memory.recall.meaning import Meaning
+from memory.sql import array, fetch
+
+_PASSAGES = """
+SELECT p.id, p.start, p.stop, p.terms, coalesce(e.vector, ''), coalesce(e.signs, '')
+FROM unnest(%(ids)s::int8[]) WITH ORDINALITY AS given(id, place)
+CROSS JOIN LATERAL (SELECT * FROM memory_passage WHERE id = given.id OFFSET 0) AS p
+LEFT JOIN LATERAL (
+    SELECT * FROM memory_encoding WHERE passage_id = given.id AND tag = %(tag)s::int4 OFFSET 0
+) AS e ON true
+ORDER BY given.place
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    """A row a shortlisted memory."""
+
+    ids: np.ndarray
+    parts: np.ndarray
+    relevance: np.ndarray
+    spans: np.ndarray
+    """Where its best passage starts and stops."""
+    confidence: float
+    """That any of them answers the question."""
+
+
+def score(
+    candidates: Candidates, question: Question, stats: KeywordStats, meaning: Meaning | None
+) -> Scored:
+    cards = candidates.cards
+    params = {
+        "ids": array(choose_passages(candidates.lists, cards)),
+        "tag": meaning and meaning.tag,
+    }
+    ids, starts, stops, terms, vectors, signs = zip(*fetch(_PASSAGES, params), strict=True)
+
+    sizes = [len(each) // TERMS.itemsize for each in terms]
+    keyword_weights = stats.weights_in(np.frombuffer(b"".join(terms), TERMS), sizes)
+    asked = asked_words(question, meaning.embedding if meaning else None, stats)
+    scale = meaning.scale if meaning else None
+    same_word = scale.words.related if scale and scale.words else 0
+    words = match_words(asked, keyword_weights, signs, same_word=same_word)
+    own = words @ asked.weights
+    cosine = np.full(len(ids), np.nan)
+    if meaning:
+        cosine[[bool(each) for each in vectors]] = cosines(
+            b"".join(vectors), meaning.embedding.vector
+        )
+
+    owners = np.array(ids) >> ORDINAL_BITS
+    firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+    appeal = own if asked.vectors is not None else own + np.nan_to_num(cosine)
+    best = np.lexsort(
+        (-appeal, np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(ids))))
+    )[firsts]
+    has = np.maximum.reduceat(keyword_weights, firsts) > 0
+    cosine = np.fmax.reduceat(cosine, firsts)
+    exact = has @ floor.rare_keywords(question, stats)
+    evidence = Evidence(
+        cards=cards,
+        words=np.maximum.reduceat(words, firsts),
+        word_weights=asked.weights,
+        own=own[best],
+        keywords=np.maximum.reduceat(keyword_weights @ stats.idf, firsts),
+        cosine=np.nan_to_num(cosine, nan=scale.text.unrelated if scale else 0),
+        exact=exact,
+        link=candidates.link,
+        dates=date_terms(cards, question.periods),
+        asks_when=question.asks_when,
+    )
+    coverage = has @ (asked.keywords.T @ asked.weights)
+    relevance = floor.relevance(
+        cosine=cosine, own=own[best], coverage=coverage, exact=exact, scale=scale
+    )
+    confidence = float(relevance.max())
+    relevance = relevance * np.where(cards["inferred"], weights.INFERRED_WEIGHT, 1)
+    spans = np.array([starts, stops]).T[best]
+    return Scored(cards["id"], score_parts(evidence), relevance, spans, confidence)

@@ -1,0 +1,60 @@
+"""Embedding the question, while its keywords are being looked up."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+from memory import runtime
+from memory.embedding.base import Embedding, ModelUnavailable
+from memory.jobs import request_job
+from memory.models import Job
+from memory.ranking.calibration import Scale
+from memory.ranking.vectors import label_of, tag_of
+from memory.recall.ground import Ground
+
+_THREADS = 32
+_pool = ThreadPoolExecutor(_THREADS, "embed-question")
+
+
+class Meaning(NamedTuple):
+    embedding: Embedding
+    label: str
+    scale: Scale
+
+    @property
+    def tag(self) -> int:
+        return tag_of(self.label)
+
+
+def start_embedding(text: str) -> Future[Meaning | None]:
+    return _pool.submit(_embed, text)
+
+
+def finish_embedding(started: Future[Meaning | None], warnings: list[str]) -> Meaning | None:
+    try:
+        meaning = started.result()
+    except ModelUnavailable as problem:
+        runtime.note_embedder(problem)
+        warnings.append(f"Searched by keyword only: {problem.message}")
+        return None
+    runtime.note_embedder(None)
+    return meaning
+
+
+def notice_other_embedder(ground: Ground, meaning: Meaning, warnings: list[str]) -> None:
+    """Say so, and ask for the work, if a space's vectors were made by another model."""
+    for space in ground.spaces:
+        if space.passages and space.embedder != meaning.label:
+            request_job(space.pk, Job.Kind.INDEX, again=False)
+            warnings.append(
+                f"Memories indexed with {space.embedder or 'keywords alone'} are being embedded "
+                f"with {meaning.label}. Until that is done, some are found only by keyword."
+            )
+
+
+def _embed(text: str) -> Meaning | None:
+    model = runtime.embedder()
+    if model is None:
+        return None
+    [embedding] = model.embed([text], query=True)
+    label = label_of(model, embedding)
+    return Meaning(embedding, label, runtime.scale_of(model, label))

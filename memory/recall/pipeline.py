@@ -1,0 +1,130 @@
+"""One recall, from the question to the hits."""
+
+from typing import cast
+
+import numpy as np
+
+from memory import runtime, sql
+from memory.ranking import floor, weights
+from memory.ranking.question import Question
+from memory.reading.rows import memories_by_pk
+from memory.reading.scope import Scope
+from memory.recall import lists
+from memory.recall.candidates import gather
+from memory.recall.ground import survey
+from memory.recall.matching import Scored, score
+from memory.recall.meaning import finish_embedding, notice_other_embedder, start_embedding
+from memory.recall.trace import Trace
+from memory.shapes import Explanation, Hit, HitExplanation, Recalled
+from memory.text.terms import matching_spans
+
+RERANKED = 30
+"""The reranker reads at least this many of the best hits."""
+_RERANK_WEIGHT = 4.0
+_DIGITS = 4
+
+
+def recall(
+    scope: Scope,
+    query: str,
+    *,
+    k: int,
+    min_relevance: float | None = None,
+    rerank: bool = False,
+    explain: bool = False,
+) -> Recalled:
+    """`min_relevance` cuts single hits, and stands in for the floor, which judges the question."""
+    trace = Trace()
+    reply = Recalled(hits=[], refusal=None, warnings=[])
+    with sql.snapshot():
+        ground = survey(scope, query)
+        question = ground.question
+        embedding = start_embedding(question.embedded_as)
+        trace.note("question")
+        keyword_list, stats = lists.by_keyword(scope, ground)
+        trace.note("keywords", keyword_list.memories)
+        meaning = finish_embedding(embedding, reply["warnings"])
+        trace.note("embedding")
+        candidates = gather(
+            scope,
+            ground,
+            keyword_list=keyword_list,
+            stats=stats,
+            meaning=meaning,
+            wanted=k,
+            trace=trace,
+        )
+        confidence = 0.0
+        if len(candidates.cards):
+            scored = score(candidates, question, stats, meaning)
+            confidence = scored.confidence
+            order = np.lexsort((-scored.ids, -scored.parts.sum(axis=1).round(6)))
+            trace.note("word by word", scored.ids[order])
+            if min_relevance is not None or confidence >= floor.FLOOR:
+                order = order[scored.relevance[order].round(_DIGITS) >= (min_relevance or 0)]
+                order = order[: max(k, RERANKED) if rerank else k]
+                reply["hits"] = _hits(scope, scored, order, question if explain else None)
+                trace.note("hits", scored.ids[order])
+        if explain:
+            reply["explain"] = _explanation(question, confidence, trace, scope)
+    if rerank and reply["hits"]:
+        reply["hits"] = _reranked(query, reply["hits"])[:k]
+    if not reply["hits"]:
+        reply["refusal"] = _refusal(len(candidates.cards), confidence, min_relevance)
+    if meaning:
+        notice_other_embedder(ground, meaning, reply["warnings"])
+    return reply
+
+
+def _hits(scope: Scope, scored: Scored, order: np.ndarray, explained: Question | None) -> list[Hit]:
+    pks = scored.ids[order].tolist()
+    memories = memories_by_pk(scope, pks)
+    scores = scored.parts[order].sum(axis=1).round(_DIGITS).tolist()
+    relevances = scored.relevance[order].astype(float).round(_DIGITS).tolist()
+    hits = []
+    for place, (start, stop) in enumerate(scored.spans[order].tolist()):
+        hit = cast(Hit, memories[pks[place]])
+        hit["score"], hit["relevance"] = scores[place], relevances[place]
+        hit["match"] = hit["text"][start:stop]
+        if explained:
+            parts = zip(
+                weights.TERMS, scored.parts[order[place]].round(_DIGITS).tolist(), strict=True
+            )
+            hit["explain"] = HitExplanation(
+                parts={name: part for name, part in parts if part},
+                highlights=matching_spans(hit["match"], explained.keywords),
+            )
+        hits.append(hit)
+    return hits
+
+
+def _reranked(query: str, hits: list[Hit]) -> list[Hit]:
+    texts = [f"{hit['author']}: {hit['match']}" if hit["author"] else hit["match"] for hit in hits]
+    for hit, judged in zip(hits, runtime.reranker().score(query, texts), strict=True):
+        part = round(_RERANK_WEIGHT * judged, _DIGITS)
+        hit["score"] = round(hit["score"] + part, _DIGITS)
+        if "explain" in hit:
+            hit["explain"]["parts"]["rerank"] = part
+    return sorted(hits, key=lambda hit: -hit["score"])
+
+
+def _explanation(question: Question, confidence: float, trace: Trace, scope: Scope) -> Explanation:
+    return Explanation(
+        embedded_as=question.embedded_as,
+        authors=question.authors,
+        periods=[[day.isoformat() for day in period] for period in question.periods],
+        confidence=round(confidence, _DIGITS),
+        stages=trace.stages(scope),
+    )
+
+
+def _refusal(candidates: int, confidence: float, min_relevance: float | None) -> str:
+    if not candidates:
+        return "No memory matches the question and the filters."
+    if min_relevance is not None:
+        return f"No memory reaches a relevance of {min_relevance:g}."
+    return (
+        f"Nothing stored seems to be about this: the closest memory has a relevance of "
+        f"{confidence:.2f}, under the floor of {floor.FLOOR:g}. "
+        "Set min_relevance to 0 to see the nearest anyway."
+    )

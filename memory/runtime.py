@@ -1,0 +1,77 @@
+"""The models this process was configured with. They load on first use, so after any fork."""
+
+import logging
+from functools import cache
+
+from django.conf import settings
+
+from memory.embedding import load_embedder, load_reranker
+from memory.embedding.base import Embedder, ModelUnavailable, Reranker
+from memory.ranking.vectors import label_of
+from memory.ranking.calibration import Scale, calibrate
+
+logger = logging.getLogger(__name__)
+
+_embedder = cache(load_embedder)
+_reranker = cache(load_reranker)
+_scales: dict[str, Scale] = {}
+_problems: dict[str, str | None] = {}
+
+
+def embedder() -> Embedder | None:
+    """None when the operator chose keywords only."""
+    return _embedder(
+        settings.EMBEDDER,
+        model_dir=settings.MODEL_DIR,
+        url=settings.EMBEDDER_URL,
+        key=settings.EMBEDDER_KEY,
+    )
+
+
+def reranker() -> Reranker:
+    return _reranker(
+        settings.RERANKER,
+        model_dir=settings.MODEL_DIR,
+        url=settings.RERANKER_URL,
+        key=settings.RERANKER_KEY,
+    )
+
+
+def scale_of(model: Embedder, label: str) -> Scale:
+    """How this embedder's similarities read, measured once a process."""
+    if label not in _scales:
+        _scales[label] = calibrate(model)
+    return _scales[label]
+
+
+def note_embedder(problem: ModelUnavailable | None) -> None:
+    """Record how the last use of the embedder went."""
+    if problem and not embedder_problem():
+        logger.warning("The embedder is unavailable: %s", problem.message)
+    _problems[settings.EMBEDDER] = problem.message if problem else None
+
+
+def embedder_problem() -> str | None:
+    return _problems.get(settings.EMBEDDER)
+
+
+def last_label() -> str | None:
+    """The configured embedder's label, if this process has recalled with it."""
+    model = embedder()
+    labels = [label for label in _scales if model and label.startswith(f"{model.name} (")]
+    return labels[-1] if labels else None
+
+
+def current_label() -> str | None:
+    """The embedder's name and dimension, found by using it. Raises `ModelUnavailable`."""
+    model = embedder()
+    return label_of(model, model.embed(["ready"])[0]) if model else None
+
+
+def warm_up() -> None:
+    """Load the embedder, so that the first caller does not wait for it."""
+    try:
+        if (model := embedder()) and (label := current_label()):
+            scale_of(model, label)
+    except ModelUnavailable as problem:
+        note_embedder(problem)

@@ -1,0 +1,86 @@
+"""Prepared SQL on Django's own connection, for the paths where the ORM would cost most of the time.
+
+Statements are put together from constants only; every value travels as a parameter.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import psycopg
+from django.db import connection, transaction
+from psycopg.rows import RowFactory, tuple_row
+
+Params = Mapping[str, Any]
+
+# The hot statements are look-ups by index whatever the statistics say. Without this, a plan made
+# while a table was small stays in use as it grows, and planning anew costs more than running.
+_FIXED_PLANS = (
+    "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off; "
+    "SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off"
+)
+_FREE_PLANS = (
+    "SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_seqscan = on; "
+    "SET LOCAL enable_bitmapscan = on"
+)
+_SENDERS = {"i8": "int8send", "i4": "int4send", "i2": "int2send", "f4": "float4send"}
+
+
+def fetch(sql: str, params: Params, *, rows: RowFactory[Any] = tuple_row) -> list[Any]:
+    connection.ensure_connection()
+    with connection.wrap_database_errors:
+        cursor = psycopg.Cursor(connection.connection, row_factory=rows)
+        cursor.execute(sql, params, prepare=True, binary=True)
+        return cursor.fetchall() if cursor.rownumber is not None else []
+
+
+def configure(settings: str) -> None:
+    """Run `SET LOCAL` statements in one round trip."""
+    with connection.wrap_database_errors:
+        connection.connection.execute(settings, prepare=False)
+
+
+def array(values: Any) -> str:
+    """Whole numbers as an array literal, which is many times quicker to send than a list."""
+    listed = values.tolist() if isinstance(values, np.ndarray) else values
+    return "{" + ",".join(map(str, listed)) + "}"
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """A transaction with fixed plans, in which every statement sees the same rows."""
+    nested = connection.in_atomic_block
+    with transaction.atomic():
+        isolation = "" if nested else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
+        configure(isolation + _FIXED_PLANS)
+        yield
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A transaction with fixed plans."""
+    with transaction.atomic():
+        configure(_FIXED_PLANS)
+        yield
+
+
+@contextmanager
+def free_plans() -> Iterator[None]:
+    """Inside such a transaction, plan for the values at hand: right for a caller's filters."""
+    configure(_FREE_PLANS)
+    yield
+    configure(_FIXED_PLANS)
+
+
+class Packed:
+    """Many rows of numbers sent as one byte string, which numpy reads without a loop."""
+
+    def __init__(self, **columns: tuple[str, str]) -> None:
+        """Each column is a numpy type code and the SQL that gives its value."""
+        self.dtype = np.dtype([(name, f">{code}") for name, (code, _) in columns.items()])
+        row = " || ".join(f"{_SENDERS[code]}({value})" for code, value in columns.values())
+        self.sql = f"string_agg({row}, ''::bytea)"
+
+    def read(self, packed: bytes | None) -> np.ndarray:
+        return np.frombuffer(packed or b"", self.dtype).astype(self.dtype.newbyteorder("="))

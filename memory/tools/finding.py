@@ -1,0 +1,120 @@
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from core import limits
+from core.arguments import Arguments, Id, Name
+from core.caller import Caller
+from core.registry import Reply, tool
+from memory import rendering
+from memory.arguments import Filters, Query
+from memory.reading.listing import list_memories
+from memory.reading.lookup import get_by_id, get_by_key
+from memory.reading.scope import scope_of
+from memory.reading.stats import count_memories
+from memory.recall.context import build_context
+from memory.recall.pipeline import recall
+from memory.shapes import Context, Listing, MemoryData, Recalled, Stats
+
+
+class SearchArguments(Filters):
+    query: Query = Field(description="A question or keywords, in any language.")
+    min_relevance: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="Drops less relevant hits. 0 returns the nearest, however far.",
+    )
+
+
+class RecallArguments(SearchArguments):
+    k: int = Field(8, ge=1, le=limits.HITS)
+    rerank: bool = Field(False, description="Reorder with a cross-encoder; slower.")
+    explain: bool = Field(False, description="Show each stage, and each score by part.")
+
+
+class ContextArguments(SearchArguments):
+    chars: int = Field(2000, ge=1, le=limits.CONTEXT_CHARS)
+
+
+class GetArguments(Arguments):
+    id: Id | None = None
+    key: Name | None = None
+    collection: Name | None = None
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if (self.id is None) == (self.key is None):
+            raise ValueError("Give either id or key")
+        return self
+
+
+class ListArguments(Filters):
+    status: Literal["current", "superseded", "expired", "dismissed", "archived", "all"] = "current"
+    pinned: bool | None = None
+    limit: int = Field(50, ge=1, le=limits.PAGE_ITEMS)
+    cursor: str | None = Field(None, max_length=limits.NAME_CHARS)
+
+
+@tool(title="Recall", capability="read")
+def memory_recall(caller: Caller, args: RecallArguments) -> Reply[Recalled]:
+    """Find the memories that answer a question, best first. Name people and dates if you know
+    them. Returns nothing when nothing stored is about it."""
+    found = recall(
+        scope_of(caller, args).holding(),
+        args.query,
+        k=args.k,
+        min_relevance=args.min_relevance,
+        rerank=args.rerank,
+        explain=args.explain,
+    )
+    lines = [rendering.line(hit, hit["match"]) for hit in found["hits"]]
+    return Reply("\n".join([*(lines or [found["refusal"] or ""]), *found["warnings"]]), found)
+
+
+@tool(title="Build context", capability="read")
+def memory_context(caller: Caller, args: ContextArguments) -> Reply[Context]:
+    """The sentences that best answer a question, dated and attributed, within a budget of
+    characters: ready to put in a prompt."""
+    scope = scope_of(caller, args).holding()
+    built = build_context(scope, args.query, chars=args.chars, min_relevance=args.min_relevance)
+    return Reply("\n".join([built["context"] or "Nothing relevant.", *built["warnings"]]), built)
+
+
+@tool(title="Read a memory", capability="read")
+def memory_get(caller: Caller, args: GetArguments) -> Reply[MemoryData]:
+    """Read one memory in full, by id, or the current one under a key."""
+    if args.id is not None:
+        memory = get_by_id(caller, args.id, collection=args.collection)
+    else:
+        memory = get_by_key(caller, args.key or "", collection=args.collection)
+    return Reply(rendering.in_full(memory), memory)
+
+
+@tool(title="List memories", capability="read")
+def memory_list(caller: Caller, args: ListArguments) -> Reply[Listing]:
+    """List memories, newest first. Pass `next_cursor` back as `cursor` for the next page."""
+    page = list_memories(
+        scope_of(caller, args),
+        status=args.status,
+        pinned=args.pinned,
+        limit=args.limit,
+        cursor=args.cursor,
+    )
+    lines = [rendering.line(memory) for memory in page["items"]] or ["No memories."]
+    if page["next_cursor"]:
+        lines.append(f"There are more. Next cursor: {page['next_cursor']}")
+    return Reply("\n".join(lines), page)
+
+
+@tool(title="Count memories", capability="read")
+def memory_stats(caller: Caller, args: Filters) -> Reply[Stats]:
+    """Count memories by type, collection and status, and show the state of the index."""
+    stats = count_memories(scope_of(caller, args))
+    lines = [f"{rendering.counted(stats['memories'])}, {stats['pinned']} pinned."]
+    for name in ("types", "collections", "statuses"):
+        if counts := ", ".join(f"{label} {count}" for label, count in stats[name].items()):
+            lines.append(f"{name.capitalize()}: {counts}.")
+    if stats["unembedded"]:
+        lines.append(f"Passages waiting to be embedded: {stats['unembedded']}.")
+    return Reply("\n".join(lines), stats)

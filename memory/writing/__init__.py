@@ -1,0 +1,1 @@
+"""Everything that changes memories. Each service owns its transaction."""

@@ -1,0 +1,92 @@
+"""One write: a transaction that holds its collections' locks and keeps the index in step."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.utils import timezone
+
+from core.caller import Caller
+from core.errors import Conflict, Forbidden
+from memory import sql
+from memory.access import no_such_memory
+from memory.index.indexer import Indexer
+from memory.index.traits import join_thread, set_traits
+from memory.index.upkeep import request_upkeep
+from memory.models import Memory
+from memory.writing import store
+
+_LOCATE = """
+SELECT m.id, m.space_id, c.name FROM memory_memory m
+JOIN memory_collection c ON c.id = m.collection_id WHERE m.uid = %(uid)s
+"""
+
+
+@dataclass(slots=True)
+class Write:
+    indexer: Indexer
+    collections: dict[str, int]
+    now: datetime
+    """Taken once the locks are held, so that a collection's writes are recorded in order."""
+    _spare_ids: list[int] = field(default_factory=list)
+
+    def reserve(self, count: int) -> None:
+        self._spare_ids = store.reserve_ids(count)[::-1]
+
+    def next_id(self) -> int:
+        if not self._spare_ids:
+            self.reserve(1)
+        return self._spare_ids.pop()
+
+    def create(self, memory: Memory) -> None:
+        set_traits(memory)
+        join_thread(memory)
+        memory.new_terms = self.indexer.count_new_terms(memory)
+        store.insert(memory)
+        self.indexer.stage(memory)
+
+    def revise(self, memory: Memory, reason: str, **values: object) -> bool:
+        return store.revise(memory, values, reason=reason, now=self.now)
+
+    @property
+    def warnings(self) -> list[str]:
+        if self.indexer.problem is None:
+            return []
+        return [f"Stored, but found only by keyword until it is embedded: {self.indexer.problem}"]
+
+
+@contextmanager
+def open_write(indexer: Indexer, collections: Iterable[str]) -> Iterator[Write]:
+    with sql.writing():
+        locked = store.lock_collections(indexer.space_id, collections)
+        yield Write(indexer, locked, timezone.now())
+        if passages := indexer.flush():
+            request_upkeep(indexer.space_id, passages)
+
+
+def locate(caller: Caller, uid: str) -> tuple[int, str]:
+    """The primary key and collection of a memory that the caller may change."""
+    for pk, space_id, collection in sql.fetch(_LOCATE, {"uid": uid}):
+        if caller.collection not in (None, collection):
+            break
+        if space_id == caller.space.pk:
+            return pk, collection
+        if any(space.pk == space_id for space in caller.shared):
+            raise Forbidden("That memory is in a space that you may read but not change.")
+    raise no_such_memory(uid)
+
+
+@contextmanager
+def open_memory(
+    caller: Caller, uid: str, *, indexer: Indexer | None = None, also: Iterable[str] = ()
+) -> Iterator[tuple[Write, Memory]]:
+    """A write to one memory, loaded under its collection's lock and those of `also`."""
+    pk, collection = locate(caller, uid)
+    with open_write(indexer or Indexer(caller.space.pk), [collection, *also]) as write:
+        found = store.load_by_ids([pk])
+        if not found:
+            raise no_such_memory(uid)
+        if found[0].collection_id not in write.collections.values():
+            raise Conflict("That memory was moved to another collection just now. Try again.")
+        yield write, found[0]

@@ -1,0 +1,113 @@
+"""Locking collections, and loading and saving memory rows."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from psycopg.types.json import Jsonb
+
+from core.ids import new_id
+from memory.models import Memory
+from memory.sql import Params, array, fetch
+
+_COLUMNS = [field.attname for field in Memory._meta.concrete_fields]
+_TYPES = {"tags": "::text[]", "entities": "::text[]", "restated": "::timestamptz[]"}
+_NAMES = ", ".join(f'"{column}"' for column in _COLUMNS)
+_VALUES = ", ".join(f"%({column})s{_TYPES.get(column, '')}" for column in _COLUMNS)
+
+_LOCK = """
+SELECT id FROM memory_collection WHERE space_id = %(space)s AND name = %(name)s FOR NO KEY UPDATE
+"""
+_CREATE_COLLECTION = """
+INSERT INTO memory_collection (uid, space_id, name, created_at)
+VALUES (%(uid)s, %(space)s, %(name)s, now()) ON CONFLICT (space_id, name) DO NOTHING
+"""
+_RESERVE_IDS = """
+SELECT nextval('memory_memory_id_seq') FROM generate_series(1, %(count)s::int4) ORDER BY 1
+"""
+_INSERT = f"INSERT INTO memory_memory ({_NAMES}) VALUES ({_VALUES})"
+_UPDATE = f"UPDATE memory_memory SET ({_NAMES}) = ({_VALUES}) WHERE id = %(id)s"
+_RECORD_REVISION = """
+INSERT INTO memory_revision
+    (memory_id, known_from, known_until, reason, status, valid_from, valid_until, fields)
+VALUES (
+    %(id)s, %(revised_at)s, %(now)s, %(reason)s, %(status)s, %(valid_from)s, %(valid_until)s,
+    %(fields)s
+)
+"""
+# What a revision keeps beside the interval and status. The rest is derived, or is a tally.
+_REVISED_FIELDS = frozenset(
+    "text type kind title author thread source page url tags metadata entities external_id key "
+    "evidence pinned importance verified_at at".split()
+)
+
+
+def lock_collections(space_id: int, names: Iterable[str]) -> dict[str, int]:
+    """Lock collections, making those that are missing. One order for all prevents deadlock."""
+    locked = {}
+    for name in sorted(set(names)):
+        params = {"space": space_id, "name": name}
+        while not (found := fetch(_LOCK, params)):
+            fetch(_CREATE_COLLECTION, params | {"uid": new_id()})
+        locked[name] = found[0][0]
+    return locked
+
+
+def reserve_ids(count: int) -> list[int]:
+    return [pk for (pk,) in fetch(_RESERVE_IDS, {"count": count})]
+
+
+def load(where: str, **params: Any) -> list[Memory]:
+    rows = fetch(f"SELECT {_NAMES} FROM memory_memory WHERE {where}", params)
+    return [Memory.from_db("default", _COLUMNS, row) for row in rows]
+
+
+def load_by_ids(ids: Iterable[int]) -> list[Memory]:
+    return load("id = ANY(%(ids)s::int8[]) ORDER BY id", ids=array(ids))
+
+
+def insert(memory: Memory) -> None:
+    fetch(_INSERT, _row(memory))
+
+
+def save(memory: Memory) -> None:
+    """Save without a revision: for tallies and derived columns."""
+    fetch(_UPDATE, _row(memory))
+
+
+def differences(memory: Memory, values: Params) -> dict[str, Any]:
+    return {
+        name: value for name, value in values.items() if not _same(getattr(memory, name), value)
+    }
+
+
+def revise(memory: Memory, values: Params, *, reason: str, now: datetime) -> bool:
+    """Change a memory, keeping its earlier state as a revision. False if nothing differed."""
+    changes = differences(memory, values)
+    if not changes:
+        return False
+    earlier = {name: _as_json(getattr(memory, name)) for name in changes.keys() & _REVISED_FIELDS}
+    now = max(now, memory.revised_at)
+    fetch(_RECORD_REVISION, vars(memory) | {"now": now, "reason": reason, "fields": Jsonb(earlier)})
+    for name, value in changes.items():
+        setattr(memory, name, value)
+    memory.revised_at = now
+    save(memory)
+    return True
+
+
+def _same(one: Any, other: Any) -> bool:
+    """Equality in which true is not 1, as in JSON."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_same(one[name], other[name]) for name in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_same, one, other))
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+
+
+def _row(memory: Memory) -> dict[str, Any]:
+    return vars(memory) | {"metadata": Jsonb(memory.metadata)}
+
+
+def _as_json(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, datetime) else value
