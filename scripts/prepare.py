@@ -43,10 +43,11 @@ def _install(lock: Path) -> bool:
     pip = ["-m", "pip", "install", "--disable-pip-version-check"]
     pins = (ROOT / "requirements-dev.txt").read_text().split()
     uv = next(pin for pin in pins if pin.startswith("uv=="))
-    return (
-        _runs(*pip, "--quiet", uv)
-        and _runs("-m", "uv", "pip", "install", "--python", str(PYTHON), *packages)
-    ) or _runs(*pip, *packages)
+    fast = ["-m", "uv", "pip", "install", "--python", str(PYTHON)]
+    if sys.dont_write_bytecode:
+        # Or every process would compile every module that it imports, each time it starts.
+        fast.append("--compile-bytecode")
+    return (_runs(*pip, "--quiet", uv) and _runs(*fast, *packages)) or _runs(*pip, *packages)
 
 
 def _runs(*arguments: str) -> bool:

@@ -27,6 +27,16 @@ def _identity(process: psutil.Process) -> dict[str, object]:
     }
 
 
+def is_alive(process: psutil.Process) -> bool:
+    """A zombie keeps its ports and files until its last thread has gone."""
+    try:
+        return process.is_running() and (
+            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+        )
+    except psutil.NoSuchProcess:
+        return False
+
+
 def write(record: Path, pid: int) -> None:
     with suppress(psutil.NoSuchProcess):
         record.write_text(json.dumps(_identity(psutil.Process(pid))))
@@ -37,7 +47,7 @@ def find(record: Path) -> psutil.Process | None:
     try:
         recorded = json.loads(record.read_text())
         process = psutil.Process(recorded["pid"])
-        if _identity(process) == recorded and process.status() != psutil.STATUS_ZOMBIE:
+        if _identity(process) == recorded and is_alive(process):
             return process
     except (OSError, ValueError, LookupError, TypeError, psutil.Error):
         pass

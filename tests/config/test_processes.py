@@ -6,8 +6,9 @@ import psutil
 import pytest
 
 from config.server import records
+from config.server.records import is_alive
 from config.server.supervisor import Program, Supervisor
-from tests.support.server import eventually, is_alive
+from tests.support.server import eventually
 
 STUBBORN = """
 import pathlib, signal, subprocess, sys, time

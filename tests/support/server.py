@@ -45,12 +45,6 @@ def run_fernery(*arguments, env=None, stdin=""):
     )
 
 
-def is_alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
-
-
 class Server:
     """Keeps its data in `folder / "data"`, and its port across restarts.
 
@@ -146,7 +140,7 @@ class Server:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
         self.process.wait()
-        eventually(lambda: not any(map(is_alive, doomed)))
+        eventually(lambda: not any(map(records.is_alive, doomed)))
 
     def command(self, *arguments):
         """Run a server command on the same data folder, and return its stdout."""
