@@ -125,7 +125,8 @@ def test_neither_calls_nor_pages_can_starve_the_other(owner, settings, monkeypat
     monkeypatch.setitem(registry._tools, "memory_stats", tool)
 
     async def pages(scope, receive, send):
-        await receive()
+        while (await receive()).get("more_body"):
+            pass
         await page_threads.run(work, "pages")
         await send({"type": "http.response.start", "status": 200})
         await send({"type": "http.response.body"})

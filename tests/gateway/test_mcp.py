@@ -102,14 +102,16 @@ def test_tools_come_in_the_registrys_order_with_every_annotation(talk):
         assert hints.destructive_hint == (effect is Effect.DESTROYS)
 
 
-def test_a_narrow_key_sees_and_calls_only_its_tools(talk, server):
+def test_a_narrow_key_sees_and_calls_only_its_tools(talk, server, key):
     async def conversation(client):
         names = {tool.name for tool in (await client.list_tools()).tools}
         assert "memory_recall" in names
         assert "memory_add" not in names
         return await client.call_tool("memory_add", {"text": FACT})
 
-    refused = talk(conversation, server.key("mcp@example.com", ["read"]))
+    wanted = {"name": "Reader", "capabilities": ["read"]}
+    reader = httpx.post(f"{server.url}/api/v1/keys/", json=wanted, headers={"X-API-Key": key})
+    refused = talk(conversation, reader.json()["secret"])
     assert refused.is_error
     assert refused.content[0].text.startswith("forbidden: ")
 
