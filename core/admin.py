@@ -40,7 +40,7 @@ class ViewAdmin(admin.ModelAdmin):
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     ordering = ["-pk"]
-    sortable_by: Sequence[str] = ()
+    sortable_by = ()
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         return [

@@ -10,9 +10,7 @@ from django.utils.text import Truncator
 
 from core.admin import ErasingAdmin, ViewAdmin
 from memory import models
-
-# `memory.writing` is imported when it is used: every process loads this module, and most of the
-# commands among them have no need of the engine.
+from memory.writing.deleting import delete_space, erase_collection, erase_memories
 
 
 def describe_contents(space: models.Space) -> str:
@@ -30,8 +28,6 @@ class SpaceAdmin(ErasingAdmin, ViewAdmin):
         return describe_contents(obj)
 
     def erase(self, obj: models.Space) -> None:
-        from memory.writing.deleting import delete_space
-
         delete_space(obj)
 
 
@@ -45,8 +41,6 @@ class CollectionAdmin(ErasingAdmin, ViewAdmin):
         return f"{obj.memory_count:,} memories"
 
     def erase(self, obj: models.Collection) -> None:
-        from memory.writing.deleting import erase_collection
-
         erase_collection(obj)
 
 
@@ -65,15 +59,10 @@ class MemoryAdmin(ErasingAdmin, ViewAdmin):
         return "all its versions, revisions and index entries"
 
     def erase(self, obj: models.Memory) -> None:
-        self._erase_all(models.Memory.objects.filter(pk=obj.pk))
+        erase_memories(models.Memory.objects.filter(pk=obj.pk))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[models.Memory]) -> None:
-        self._erase_all(queryset)
-
-    def _erase_all(self, memories: QuerySet[models.Memory]) -> None:
-        from memory.writing.deleting import erase_memories
-
-        erase_memories(memories)
+        erase_memories(queryset)
 
 
 class OfMemoryAdmin(ViewAdmin):

@@ -30,7 +30,7 @@ class Line(forms.CharField):
 class Text(forms.CharField):
     """A `<textarea>` sends every line break as CRLF."""
 
-    widget = forms.Textarea
+    widget = forms.Textarea()
 
     def to_python(self, value: Any) -> str:
         return _LINE_BREAK.sub("\n", super().to_python(value) or "")

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from memory.ranking.weights import LABELS
 from memory.shapes import Stage
 
 # A smaller part would be printed as 0.00.
@@ -17,8 +18,6 @@ class Bar(NamedTuple):
 
 def score_bars(parts: dict[str, float]) -> list[Bar]:
     """Largest first. What counted against the memory runs left from the same zero."""
-    from memory.ranking.weights import LABELS
-
     shown = {name: value for name, value in parts.items() if abs(value) >= _VISIBLE_PART}
     lowest = min([0, *shown.values()])
     span = max([0, *shown.values()]) - lowest

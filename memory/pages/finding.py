@@ -50,6 +50,8 @@ def _recall(caller: Caller, form: SearchForm) -> dict[str, Any]:
     hits = result.data["hits"]
     return result.data | {
         "ms": result.ms,
+        # The page has a button where the tool's reply names an argument.
+        "refusal": (result.data["refusal"] or "").partition(" Set min_relevance")[0],
         "hits": [hit | {"bars": score_bars(hit["explain"]["parts"])} for hit in hits],
         "stages": stage_bars(result.data["explain"]["stages"]),
         "more": min(k + HITS_MORE, limits.HITS) if len(hits) == k < limits.HITS else None,

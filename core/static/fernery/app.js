@@ -12,6 +12,14 @@ function search() {
   box.select();
 }
 
+document.addEventListener("DOMContentLoaded", () => {
+  const box = one("[data-search]");
+  if (!box) return;
+  box.setSelectionRange(box.value.length, box.value.length);
+  // The box has the focus, and may be typed in, before htmx is listening.
+  if (box.value !== box.defaultValue) box.dispatchEvent(new Event("input", { bubbles: true }));
+});
+
 function moveThroughResults(event, step) {
   const stops = all("[data-search], [data-result]");
   const from = event.target.closest(".item")?.querySelector("[data-result]") ?? event.target;
