@@ -61,7 +61,8 @@ def test_explain_adds_the_stages_and_each_hits_parts(fernery):
     fernery("add", "The gate code is 4471", "--collection", "why")
     ask = ["recall", "gate code", "--collection", "why", "--explain"]
     data, shown = fernery(*ask, "--json"), fernery(*ask)
-    assert all(name in shown for name in [*data["explain"], *data["hits"][0]["explain"]])
+    assert all(stage["name"] in shown for stage in data["explain"]["stages"])
+    assert all(part in shown for part in data["hits"][0]["explain"]["parts"])
 
 
 def test_bad_options_are_refused(fernery):

@@ -12,6 +12,10 @@ from fernery.cli.output import show, show_json
 from fernery.client import Client
 
 MARGIN = "    "
+ITEMS_SHOWN = 3
+"""Of a list in an explanation; --json has them all."""
+
+_NOTHING: tuple[object, ...] = (None, [], {})
 
 
 def _filter(text: str, *names: str) -> Any:
@@ -137,13 +141,15 @@ def _show_explanation(explanation: dict[str, Any] | None, margin: str = "") -> N
             show(f"{margin}{name}:", dim=True)
             for item in value:
                 show(f"{margin}{MARGIN}{_inline(item)}", dim=True)
-        else:
+        elif value not in _NOTHING:
             show(f"{margin}{name}: {_inline(value)}", dim=True)
 
 
 def _inline(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{name} {_inline(item)}" for name, item in value.items())
+        return ", ".join(
+            f"{name} {_inline(item)}" for name, item in value.items() if item not in _NOTHING
+        )
     if isinstance(value, list):
-        return " ".join(map(_inline, value))
+        return " ".join(map(_inline, value[:ITEMS_SHOWN])) + (" …" if value[ITEMS_SHOWN:] else "")
     return f"{value:.3g}" if isinstance(value, float) else str(value)
