@@ -48,7 +48,7 @@ def serve(
     with _one_line_errors():
         from config.server import serve, startup
 
-        serve.serve(startup.choose_folder(data_dir), host=host, port=port)
+        serve.serve(startup.choose_folder(data_dir), host=host.strip("[]"), port=port)
 
 
 def worker(data_dir: DataDir = None) -> None:

@@ -80,6 +80,9 @@ def _look_after(supervisor: Supervisor, services: Services) -> NoReturn:
 
 def _bind(host: str, port: int) -> socket.socket:
     """We own the socket, so that callers queue, and are not refused, while the web restarts."""
+    if not host:
+        # To `bind`, it means every interface: too much to grant to an unset shell variable.
+        raise StartError("--host is empty. Give an address, such as 127.0.0.1 or 0.0.0.0.")
     listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:

@@ -69,6 +69,10 @@ def test_a_taken_port_is_refused(tmp_path, taken_port):
     assert f"Port {taken_port} is in use" in line
 
 
+def test_an_empty_host_does_not_open_every_interface(tmp_path):
+    assert "--host" in refusal("serve", "--host", "", "--data-dir", tmp_path)
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
     [
