@@ -32,7 +32,6 @@ _KEYED = ("/api/v1/", "/api/tool/")
 
 class Gateway:
     def __init__(self, pages: Callable[..., Awaitable[None]]) -> None:
-        pool.watch_connections()
         connections = pool.size()
         for_pages = max(1, int(connections * PAGE_SHARE))
         self._pages = pages

@@ -11,7 +11,6 @@ from weakref import WeakKeyDictionary
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.backends.signals import connection_created
 
 TRUSTED_SECONDS = 5
 """A host that vanished closes nothing, so a connection unchecked for this long is asked."""
@@ -21,12 +20,6 @@ _checked: WeakKeyDictionary[psycopg.Connection, float] = WeakKeyDictionary()
 
 def size() -> int:
     return connections[DEFAULT_DB_ALIAS].settings_dict["OPTIONS"]["pool"]["max_size"]
-
-
-def watch_connections() -> None:
-    """Call before the first query, which makes the pool."""
-    connections[DEFAULT_DB_ALIAS].settings_dict["CONN_HEALTH_CHECKS"] = False
-    connection_created.connect(replace_if_broken)
 
 
 def replace_if_broken(*, connection: Any, **_: Any) -> None:

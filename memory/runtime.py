@@ -7,8 +7,9 @@ from django.conf import settings
 
 from memory.embedding import load_embedder, load_reranker
 from memory.embedding.base import Embedder, ModelUnavailable, Reranker
-from memory.ranking.vectors import label_of
 from memory.ranking.calibration import Scale, calibrate
+from memory.ranking.vectors import label_of
+from memory.text.frequency import frequencies
 
 logger = logging.getLogger(__name__)
 
@@ -69,7 +70,8 @@ def current_label() -> str | None:
 
 
 def warm_up() -> None:
-    """Load the embedder, so that the first caller does not wait for it."""
+    """Load the embedder and word lists, so that the first caller does not wait for them."""
+    frequencies()
     try:
         if (model := embedder()) and (label := current_label()):
             scale_of(model, label)

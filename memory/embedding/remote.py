@@ -14,7 +14,7 @@ from memory.embedding.lazy import Lazy, unavailable
 from memory.embedding.vectors import sigmoid, unit, well_formed
 
 if TYPE_CHECKING:
-    import httpx
+    import httpx2
 
 BATCH_SIZE = 32
 """The most that text-embeddings-inference takes by default."""
@@ -44,7 +44,7 @@ class _Endpoint:
         self._outage = (float("-inf"), "")
 
     def post(self, body: dict[str, Any], *, texts: int) -> Any:
-        import httpx
+        import httpx2
 
         since, cause = self._outage
         if time.monotonic() < since + PAUSE_SECONDS:
@@ -52,9 +52,9 @@ class _Endpoint:
         seconds = REPLY_SECONDS + REPLY_SECONDS_PER_TEXT * texts
         try:
             status, content = self._send(body, seconds)
-        except (httpx.ReadTimeout, TimeoutError):
+        except (httpx2.ReadTimeout, TimeoutError):
             raise self._pause(f"did not answer within {seconds:g} s") from None
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise self._pause(f"could not be reached ({self._quote(str(error))})") from None
         if status != 200:
             # A server may repeat part of the key that it refuses.
@@ -69,19 +69,19 @@ class _Endpoint:
     def error(self, cause: str) -> ModelUnavailable:
         return unavailable(self._name, f"{self._address} {cause}")
 
-    def _connect(self) -> "httpx.Client":
-        import httpx
+    def _connect(self) -> "httpx2.Client":
+        import httpx2
 
         if not (self._key.isascii() and self._key.isprintable()):
             raise ValueError("its key has characters that a header cannot hold")
-        return httpx.Client(headers={"Authorization": f"Bearer {self._key}"} if self._key else {})
+        return httpx2.Client(headers={"Authorization": f"Bearer {self._key}"} if self._key else {})
 
     def _send(self, body: dict[str, Any], seconds: float) -> tuple[int, bytes]:
-        import httpx
+        import httpx2
 
-        # httpx times each read, so a reply that trickles needs a deadline of its own.
+        # httpx2 times each read, so a reply that trickles needs a deadline of its own.
         deadline = time.monotonic() + seconds
-        timeout = httpx.Timeout(seconds, connect=CONNECT_SECONDS)
+        timeout = httpx2.Timeout(seconds, connect=CONNECT_SECONDS)
         with self._client.get().stream("POST", self._url, json=body, timeout=timeout) as response:
             chunks = []
             for chunk in response.iter_bytes():

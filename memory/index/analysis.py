@@ -8,7 +8,7 @@ from memory.embedding.base import Embedder
 from memory.ranking.vectors import label_of, quantise, sketch_bits, word_signs
 from memory.text.sentences import split_passages
 from memory.text.terms import weigh_terms
-from memory.text.words import Form, Word, read_words
+from memory.text.words import Word, read_words
 
 _HEADING_CHARS = 200
 # Token vectors take 1.5 KB each until they are cut down to signs.
@@ -48,8 +48,7 @@ def analyse(wording: Wording) -> list[AnalysedPassage]:
     for start, stop in split_passages(wording.text):
         indexed = author + title + wording.text[start:stop]
         reading = read_words(indexed)
-        words = [word for word in reading.words if word.form is not Form.STOP]
-        passages.append(AnalysedPassage(start, stop, indexed, words, weigh_terms(reading)))
+        passages.append(AnalysedPassage(start, stop, indexed, reading.words, weigh_terms(reading)))
     return passages
 
 

@@ -6,10 +6,19 @@ from memory.index.layout import ANALYSER, THREAD_SLOTS, first_slot
 from memory.models import Memory
 from memory.sql import fetch
 from memory.text.dates import find_mentioned_period, has_time_expression
-from memory.text.sentences import asking_share, split_passages
+from memory.text.sentences import asking_share, is_addressed, split_passages
 from memory.text.words import count_words
 
-TRAITS = ("words", "passages", "asking", "tells_time", "about_from", "about_until", "analyser")
+TRAITS = (
+    "words",
+    "passages",
+    "names",
+    "asking",
+    "tells_time",
+    "about_from",
+    "about_until",
+    "analyser",
+)
 
 _LAST_SLOT = "SELECT max(slot) FROM memory_memory WHERE slot >= %(first)s AND slot < %(end)s"
 
@@ -21,6 +30,7 @@ def midnight(day: date) -> datetime:
 def set_traits(memory: Memory) -> None:
     memory.words = count_words(memory.text)
     memory.passages = len(split_passages(memory.text))
+    memory.names = sum(not is_addressed(name, memory.text) for name in memory.entities)
     memory.asking = asking_share(memory.text)
     memory.tells_time = has_time_expression(memory.text)
     period = find_mentioned_period(memory.text, said=memory.at.date())

@@ -202,6 +202,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "names",
+                    models.SmallIntegerField(
+                        default=0, help_text="Its entities, less those it addresses."
+                    ),
+                ),
+                (
                     "asking",
                     models.FloatField(
                         default=0, help_text="The share of its text that is questions."

@@ -103,6 +103,7 @@ class Memory(models.Model):
     words = models.IntegerField(default=0)
     passages = models.IntegerField(default=1)
     new_terms = models.SmallIntegerField(default=0, help_text="Stems new to the space on arrival.")
+    names = models.SmallIntegerField(default=0, help_text="Its entities, less those it addresses.")
     asking = models.FloatField(default=0, help_text="The share of its text that is questions.")
     tells_time = models.BooleanField(default=False)
     about_from = models.DateTimeField(null=True, help_text="The period that its text speaks of.")

@@ -7,7 +7,7 @@ import numpy as np
 from memory.embedding.base import Embedder
 from memory.ranking.vectors import word_signs, word_vectors
 from memory.ranking.wordmatch import best_cosines
-from memory.text.words import Form, Word, read_words
+from memory.text.words import read_words
 
 # Each question is answered by its own text, and has nothing to do with the others.
 _PAIRS = (
@@ -40,10 +40,14 @@ class Band(NamedTuple):
     unrelated: float
     related: float
 
+    @property
+    def is_measured(self) -> bool:
+        return self.related - self.unrelated >= _LEAST_GAP
+
     def place(self, values: np.ndarray) -> np.ndarray:
         """0 for what is usual between unrelated texts, and 1 for a usual answer."""
-        gap = self.related - self.unrelated
-        return (values - self.unrelated) / gap if gap >= _LEAST_GAP else np.zeros_like(values)
+        related = self.related if self.is_measured else (self.unrelated + 1) / 2
+        return (values - self.unrelated) / max(related - self.unrelated, _LEAST_GAP)
 
 
 class Scale(NamedTuple):
@@ -55,18 +59,17 @@ def calibrate(embedder: Embedder) -> Scale:
     questions, answers = zip(*_PAIRS, strict=True)
     asked, told = embedder.embed(questions, query=True), embedder.embed(answers)
     text = _band(np.array([each.vector for each in asked]) @ np.array([e.vector for e in told]).T)
-    signs = [word_signs(each, _content(answer)) for each, answer in zip(told, answers, strict=True)]
+    signs = [
+        word_signs(each, read_words(answer).words)
+        for each, answer in zip(told, answers, strict=True)
+    ]
     rows = []
     for embedding, question in zip(asked, questions, strict=True):
-        if (pooled := word_vectors(embedding, _content(question))) is None:
+        if (pooled := word_vectors(embedding, read_words(question).words)) is None:
             return Scale(text, None)
         unit = pooled.vectors / (np.linalg.norm(pooled.vectors, axis=1, keepdims=True) + 1e-9)
         rows.append(best_cosines(unit, signs).mean(axis=1))
     return Scale(text, _band(np.array(rows)))
-
-
-def _content(text: str) -> list[Word]:
-    return [word for word in read_words(text).words if word.form is not Form.STOP]
 
 
 def _band(similarities: np.ndarray) -> Band:

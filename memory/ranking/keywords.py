@@ -11,7 +11,9 @@ from memory.text.terms import WEIGHT_UNIT, Keyword
 class KeywordStats:
     """A question's distinct keywords, and how rare each is among the passages searched."""
 
-    def __init__(self, keywords: Sequence[Keyword], counts: Mapping[int, float], total: int):
+    def __init__(
+        self, keywords: Sequence[Keyword], counts: Mapping[int, float], total: int
+    ) -> None:
         distinct: dict[int, int] = {}
         self.columns = np.array(
             [distinct.setdefault(k.terms[0], len(distinct)) for k in keywords], int

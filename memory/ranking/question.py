@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from memory.text.dates import Period, asks_when
 from memory.text.entities import find_entities, is_common
+from memory.text.frequency import RARE, zipf
 from memory.text.terms import Keyword, keywords, mention_term
-from memory.text.words import Form, Word, fold, read_words
+from memory.text.words import Form, Word, read_words
 
 Span = tuple[int, int]
 
 # Authors that are also everyday words: "the user table" names nobody.
 _ROLES = frozenset({"user", "assistant", "system", "tool", "human", "agent", "ai", "bot"})
 _POSSESSIVES = ("'s", "’s")
+_YEARS = range(1000, 2036)
 
 
 class Naming(NamedTuple):
@@ -31,7 +33,7 @@ class Question:
     keywords: list[Keyword]
     """Those of `embedded_as`, then, with empty spans, those that were taken out of it."""
     distinctive: list[bool]
-    """For each keyword, whether it is a code, a name or an uncommon word."""
+    """For each keyword, whether it is a code, a name or a rare word."""
     namings: list[Naming]
     periods: list[Period]
     asks_when: bool
@@ -48,8 +50,8 @@ class Question:
 def find_namings(text: str, words: list[Word], speakers: Iterable[tuple[str, str]]) -> list[Naming]:
     """`speakers` pairs a folded word with an author whose name has it."""
     authors_of: dict[str, set[str]] = {}
-    for word, author in speakers:
-        authors_of.setdefault(word, set()).add(author)
+    for folded, author in speakers:
+        authors_of.setdefault(folded, set()).add(author)
     namings: list[Naming] = []
     for word in words:
         if word.folded not in authors_of or not _is_name(text, word):
@@ -68,7 +70,7 @@ def read_question(
 ) -> Question:
     """`dates` are the spans that name `periods`."""
     edits = [(start, stop, "") for start, stop in dates]
-    edits += [_in_first_person(text, naming) for naming in namings]
+    edits += _in_authors_voice(text, namings)
     rewritten = _apply(text, edits)
     reading = read_words(rewritten)
     if all(word.form is Form.STOP for word in reading.words):
@@ -78,8 +80,8 @@ def read_question(
         words = [word._replace(form=Form.WORD) for word in words]
 
     found = list(keywords(words))
-    names = {word.folded for name in find_entities(text) for word in read_words(name).words}
-    distinctive = [_is_distinctive(fold(rewritten[k.start : k.stop]), k, names) for k in found]
+    names = find_entities(text)
+    distinctive = [_is_distinctive(rewritten[k.start : k.stop], k.form, names) for k in found]
     dated = [k for start, stop in dates for k in keywords(read_words(text[start:stop]).words)]
     found += [keyword._replace(start=0, stop=0) for keyword in dated]
     found += [
@@ -97,17 +99,27 @@ def _is_name(text: str, word: Word) -> bool:
     return not text[word.start].islower() or not is_common(word.folded)
 
 
-def _is_distinctive(folded: str, keyword: Keyword, names: set[str]) -> bool:
-    if keyword.form is Form.RUN:
+def _is_distinctive(written: str, form: Form, names: list[str]) -> bool:
+    if form is Form.RUN:
         return False
-    if folded.isdigit():
-        return len(folded) > 2
-    return keyword.form is Form.CODE or not is_common(folded) or folded in names
+    if written.isdecimal():
+        return len(written) > 2 and not (len(written) == 4 and int(written) in _YEARS)
+    if written in names:
+        return not is_common(written.lower())
+    return form is Form.CODE or zipf(written) == RARE
 
 
-def _in_first_person(text: str, naming: Naming) -> tuple[int, int, str]:
-    start, stop = naming.words[0].start, naming.words[-1].stop
-    return (start, stop + 2, "my") if text.startswith(_POSSESSIVES, stop) else (start, stop, "I")
+def _in_authors_voice(text: str, namings: list[Naming]) -> list[tuple[int, int, str]]:
+    """The first author named becomes "I", and any other "you"."""
+    edits = []
+    for naming in namings:
+        start, stop = naming.words[0].start, naming.words[-1].stop
+        who, whose = ("I", "my") if naming.authors == namings[0].authors else ("you", "your")
+        if text.startswith(_POSSESSIVES, stop):
+            edits.append((start, stop + 2, whose))
+        else:
+            edits.append((start, stop, who))
+    return edits
 
 
 def _apply(text: str, edits: list[tuple[int, int, str]]) -> str:

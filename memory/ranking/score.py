@@ -35,13 +35,16 @@ def score_parts(evidence: Evidence) -> np.ndarray:
     cards = evidence.cards
     own = standardise(evidence.own)
     is_message = cards["message"] > 0
+    window = _window(evidence)
+    # Saying when is worth nothing in a memory that is about something else.
+    on_topic = (window / max(window.max(), weights.LEAST_SPREAD)).clip(0) ** 2
     terms = {
-        "window": standardise(_window(evidence)),
+        "window": standardise(window),
         "own": own,
         "exact": evidence.exact,
         "author": cards["named"] > 0,
         "first_author": cards["named"] > 1,
-        "tells_time": cards["tells_time"] * evidence.asks_when,
+        "tells_time": cards["tells_time"] * evidence.asks_when * on_topic,
         "link": evidence.link,
         **evidence.dates,
         **_trust(cards),
@@ -82,6 +85,7 @@ def _conversation(cards: np.ndarray, own: np.ndarray) -> dict[str, np.ndarray]:
         "length": np.log1p(np.minimum(words, weights.SHORT_WORDS)),
         "overlong": np.log(np.maximum(words, weights.SHORT_WORDS) / weights.SHORT_WORDS),
         "novelty": np.log1p(np.minimum(cards["new_terms"], weights.MOST_NEW_TERMS)),
+        "names": np.log1p(np.minimum(cards["names"], weights.MOST_NAMES)),
         "opening": 1 / (1 + cards["position"] / 2),
     }
 

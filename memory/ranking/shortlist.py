@@ -10,7 +10,7 @@ from memory.ranking.threads import NO_SLOT, best_three_of_thread, context_share,
 
 _SHARES = np.array(list(weights.NEIGHBOUR_SHARES.values()))
 _DISTANCES = np.array(list(weights.NEIGHBOUR_SHARES))
-_SEEDS = 30
+_SEEDS = 50
 
 
 class Ranked(NamedTuple):

@@ -13,7 +13,7 @@ PASSAGES_A_MEMORY = 3
 NEIGHBOUR_SHARES = {-1: 0.5, 1: 0.3, -2: 0.3, 2: 0.15}
 """How much of a neighbour's score a memory receives, by the neighbour's distance in the thread."""
 THREAD_SHARE = 0.3
-AUTHOR_BONUS = 1.0
+AUTHOR_BONUS = 0.8
 DATE_BONUS = 2.0
 LINK_SHARE = 0.2
 SHORT_WORDS = 60
@@ -23,9 +23,13 @@ DAYS_TO_TELL = 7
 
 # Word by word.
 STEM_SHARE = 0.2
-STOP_WORD_SHARE = 0.3
+STOP_WORD_RARITY = 1.5
+"""Stands in for the IDF of a function word, which the keyword index leaves out."""
+SPACE_RARITY_POWER = 0.5
+LANGUAGE_RARITY_POWER = 0.75
 WINDOW_SHARES = {-1: 0.9, -2: 0.9, -3: 0.8, -4: 0.8, 1: 0.8, 2: 0.8}
 MOST_NEW_TERMS = 20
+MOST_NAMES = 3
 LEAST_SPREAD = 0.02
 """Standardising never divides by less, so that near-equal candidates stay near-equal."""
 
@@ -40,22 +44,23 @@ class Term(NamedTuple):
 TERMS = {
     "window": Term(1.0, "Words match, with nearby turns"),
     "own": Term(0.5, "Words match"),
-    "exact": Term(1.0, "Has a rare word or code"),
-    "author": Term(1.2, "Its author is named"),
-    "first_author": Term(1.35, "Its author is named first"),
-    "near_date": Term(2.2, "Said around the named date"),
-    "on_date": Term(2.4, "Said on the named date"),
-    "about_date": Term(1.5, "Speaks of the named date"),
-    "tells_time": Term(2.2, "Says when"),
-    "link": Term(0.2, "Shares a name with a strong match"),
+    "exact": Term(0.6, "Has a rare word or code"),
+    "author": Term(1.15, "Its author is named"),
+    "first_author": Term(1.4, "Its author is named first"),
+    "near_date": Term(2.5, "Said around the named date"),
+    "on_date": Term(2.2, "Said on the named date"),
+    "about_date": Term(1.45, "Speaks of the named date"),
+    "tells_time": Term(2.8, "Says when"),
+    "link": Term(0.3, "Shares a name with a strong match"),
     # Only for messages in a conversation.
     "reply": Term(0.55, "Replies to a matching question"),
-    "thread": Term(0.3, "Its conversation matches"),
-    "asking": Term(-1.5, "Tells rather than asks"),
-    "length": Term(-0.5, "Length"),
-    "overlong": Term(-1.45, "Length beyond a short message"),
-    "novelty": Term(0.45, "Brought something new"),
-    "opening": Term(0.65, "Place in its conversation"),
+    "thread": Term(0.35, "Its conversation matches"),
+    "asking": Term(-1.65, "Tells rather than asks"),
+    "length": Term(-0.6, "Length"),
+    "overlong": Term(-1.9, "Length beyond a short message"),
+    "novelty": Term(0.4, "Brought something new"),
+    "names": Term(0.8, "Names people or things"),
+    "opening": Term(0.7, "Place in its conversation"),
     # Only for facts and documents.
     "keywords": Term(0.3, "Keywords match"),
     "meaning": Term(0.2, "Meaning matches"),

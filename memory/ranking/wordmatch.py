@@ -10,11 +10,13 @@ from memory.ranking import weights
 from memory.ranking.keywords import KeywordStats
 from memory.ranking.question import Question
 from memory.ranking.vectors import word_vectors
+from memory.text.frequency import zipf
 
 MOST_WORDS = 128
 """A longer question is matched word by word on this many, and by keyword and meaning on all."""
 # Unpacked to floats, this many words stay in the processor's cache.
 _BLOCK_WORDS = 256
+_TOP_ZIPF = 8.5
 
 
 class AskedWords(NamedTuple):
@@ -39,7 +41,12 @@ def asked_words(question: Question, embedding: Embedding | None, stats: KeywordS
     shares[words, stats.columns[keywords]] = 1
     counts = shares.sum(axis=1)
     shares /= np.maximum(counts, 1)[:, None]
-    rarity = np.where(counts > 0, shares @ stats.idf, weights.STOP_WORD_SHARE)
+    rarity = np.where(counts > 0, shares @ stats.idf, weights.STOP_WORD_RARITY)
+    # "Kind" or "likely" may be rare in a space, and still say little about what is asked.
+    common = np.array([zipf(question.embedded_as[start:stop]) for start, stop in spans.tolist()])
+    rarity = (
+        rarity**weights.SPACE_RARITY_POWER * (_TOP_ZIPF - common) ** weights.LANGUAGE_RARITY_POWER
+    )
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-9
     return AskedWords(vectors / lengths, shares, _normalised(rarity))
 

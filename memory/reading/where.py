@@ -20,7 +20,8 @@ def metadata_conditions(where: dict[str, Any]) -> tuple[list[str], dict[str, Any
     ]
     if len(tests) > limits.CONDITIONS:
         raise TooLarge(f"`where` may hold at most {limits.CONDITIONS} conditions.")
-    conditions, params = [], {}
+    conditions = []
+    params: dict[str, Any] = {}
     for index, (name, operator, value) in enumerate(tests):
         _check(name, operator, value)
         field = f"coalesce(m.metadata -> %(n{index})s::text, m.metadata #> %(p{index})s, 'null')"

@@ -70,7 +70,7 @@ def gather(
         return Candidates(cards, np.empty(0), ranked)
 
     link = np.array([links.get(pk, 0) for pk in cards["id"].tolist()])
-    bonus = weights.AUTHOR_BONUS * (cards["named"] > 0) + weights.LINK_SHARE * link
+    bonus = weights.AUTHOR_BONUS * cards["named"] + weights.LINK_SHARE * link
     if dates := date_terms(cards, question.periods):
         bonus += weights.DATE_BONUS * (dates["near_date"] | dates["about_date"])
     best = shortlist(cards, fuse(ranked, cards["id"]), bonus)

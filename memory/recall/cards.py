@@ -28,6 +28,7 @@ _CARD = Packed(
     words=("i4", "m.words"),
     passages=("i4", "m.passages"),
     new_terms=("i2", "m.new_terms"),
+    names=("i2", "m.names"),
     asking=("f4", "m.asking::float4"),
     tells_time=("i4", "m.tells_time::int4"),
     message=("i4", "(m.type = 'episodic' AND m.slot IS NOT NULL)::int4"),

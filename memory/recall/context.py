@@ -1,5 +1,7 @@
 """Packing the best sentences of a recall into a budget of characters."""
 
+from itertools import pairwise
+
 from memory.reading.scope import Scope
 from memory.recall.pipeline import recall
 from memory.rendering import attribution, one_line
@@ -61,6 +63,6 @@ def _excerpt(hit: Hit, wanted: list[Keyword], room: int, *, may_cut: bool) -> st
 
 def _join(sentences: list[str], chosen: list[int]) -> str:
     text = sentences[chosen[0]]
-    for before, index in zip(chosen, chosen[1:], strict=False):
+    for before, index in pairwise(chosen):
         text += (" " if index == before + 1 else _GAP) + sentences[index]
     return text

@@ -60,7 +60,7 @@ _WALK = f"""(
 _FILTERED_SCAN = f"""
 SELECT memory_id << {ORDINAL_BITS} | (best & {_ORDINALS}) AS passage_id FROM (
     SELECT passage_id >> {ORDINAL_BITS} AS memory_id,
-        min((s.bits <~> %(bits)s::varbit)::int8 << {ORDINAL_BITS} | (passage_id & {_ORDINALS})) AS best
+        min((bits <~> %(bits)s::varbit)::int8 << {ORDINAL_BITS} | (passage_id & {_ORDINALS})) best
     FROM memory_sketch s
     WHERE s.space_id = ANY(%(spaces)s::int8[]) AND s.tag = %(tag)s AND {_PASSES_FILTERS}
     GROUP BY 1 ORDER BY 2, 1 DESC LIMIT {LIST_LENGTH}

@@ -37,8 +37,7 @@ class Scored:
     relevance: np.ndarray
     spans: np.ndarray
     """Where its best passage starts and stops."""
-    confidence: float
-    """That any of them answers the question."""
+    passes_floor: bool
 
 
 def score(
@@ -72,7 +71,7 @@ def score(
     )[firsts]
     has = np.maximum.reduceat(keyword_weights, firsts) > 0
     cosine = np.fmax.reduceat(cosine, firsts)
-    exact = has @ floor.rare_keywords(question, stats)
+    dates = date_terms(cards, question.periods)
     evidence = Evidence(
         cards=cards,
         words=np.maximum.reduceat(words, firsts),
@@ -80,16 +79,14 @@ def score(
         own=own[best],
         keywords=np.maximum.reduceat(keyword_weights @ stats.idf, firsts),
         cosine=np.nan_to_num(cosine, nan=scale.text.unrelated if scale else 0),
-        exact=exact,
+        exact=has @ floor.rare_shares(question, stats),
         link=candidates.link,
-        dates=date_terms(cards, question.periods),
+        dates=dates,
         asks_when=question.asks_when,
     )
-    coverage = has @ (asked.keywords.T @ asked.weights)
-    relevance = floor.relevance(
-        cosine=cosine, own=own[best], coverage=coverage, exact=exact, scale=scale
-    )
-    confidence = float(relevance.max())
+    named = (cards["named"] > 0) | dates.get("on_date", False) | dates.get("about_date", False)
+    signals = floor.Signals(cosine=cosine, own=own[best], has=has, named=named)
+    relevance, passes_floor = floor.judge(signals, question, stats, scale)
     relevance = relevance * np.where(cards["inferred"], weights.INFERRED_WEIGHT, 1)
     spans = np.array([starts, stops]).T[best]
-    return Scored(cards["id"], score_parts(evidence), relevance, spans, confidence)
+    return Scored(cards["id"], score_parts(evidence), relevance, spans, passes_floor)

@@ -57,10 +57,10 @@ def recall(
         confidence = 0.0
         if len(candidates.cards):
             scored = score(candidates, question, stats, meaning)
-            confidence = scored.confidence
+            confidence = float(scored.relevance.max())
             order = np.lexsort((-scored.ids, -scored.parts.sum(axis=1).round(6)))
             trace.note("word by word", scored.ids[order])
-            if min_relevance is not None or confidence >= floor.FLOOR:
+            if min_relevance is not None or scored.passes_floor:
                 order = order[scored.relevance[order].round(_DIGITS) >= (min_relevance or 0)]
                 order = order[: max(k, RERANKED) if rerank else k]
                 reply["hits"] = _hits(scope, scored, order, question if explain else None)
@@ -70,7 +70,9 @@ def recall(
     if rerank and reply["hits"]:
         reply["hits"] = _reranked(query, reply["hits"])[:k]
     if not reply["hits"]:
-        reply["refusal"] = _refusal(len(candidates.cards), confidence, min_relevance)
+        reply["refusal"] = _refusal(
+            len(candidates.cards), ground.passages, confidence, min_relevance
+        )
     if meaning:
         notice_other_embedder(ground, meaning, reply["warnings"])
     return reply
@@ -118,13 +120,13 @@ def _explanation(question: Question, confidence: float, trace: Trace, scope: Sco
     )
 
 
-def _refusal(candidates: int, confidence: float, min_relevance: float | None) -> str:
+def _refusal(candidates: int, passages: int, confidence: float, min_relevance: float | None) -> str:
     if not candidates:
         return "No memory matches the question and the filters."
     if min_relevance is not None:
         return f"No memory reaches a relevance of {min_relevance:g}."
     return (
         f"Nothing stored seems to be about this: the closest memory has a relevance of "
-        f"{confidence:.2f}, under the floor of {floor.FLOOR:g}. "
+        f"{confidence:.2f}, under the floor of {floor.floor_for(passages):.2f}. "
         "Set min_relevance to 0 to see the nearest anyway."
     )

@@ -32,7 +32,9 @@ class Trace:
 
     def stages(self, scope: Scope) -> list[Stage]:
         """Candidates that the filters then dropped are neither named nor counted."""
-        listed = [[] if step.memories is None else step.memories.tolist() for step in self._steps]
+        listed: list[list[int]] = [
+            [] if step.memories is None else step.memories.tolist() for step in self._steps
+        ]
         params = scope.params | {"pks": array({pk for pks in listed for pk in pks})}
         uids = dict(fetch(_UIDS.format(scope=scope.sql), params))
         stages = []

@@ -16,6 +16,7 @@ _END = re.compile(r"""[.!?…؟।]["'”’)\]]{0,3}(?=\s)|[。！？][」』�
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[^\W\d_]|Mrs?|Ms|Dr|Prof|St|Jr|Sr|vs|No|Nr|bzw|ca)|(?:^|\n)\s*\d{1,2})\.$"
 )
+_GREETING = re.compile(r"(?:,|\b(?:h(?:i|ey|ello)|thanks|you|wow|dear|congrats|yeah|oh)) $", re.I)
 _QUESTION_END = re.compile(r"""[?？؟][!?"'”’)\]]{0,3}$""")
 
 
@@ -56,6 +57,17 @@ def asking_share(text: str) -> float:
         return 0.0
     sentences = [text[start:stop] for start, stop in split_sentences(text)]
     return sum(len(each) for each in sentences if _QUESTION_END.search(each[-4:])) / len(text)
+
+
+def is_addressed(name: str, text: str) -> bool:
+    """Whether a name first stands as in "Thanks, Ines!" or "Ines, look": spoken to, not about."""
+    start = text.find(name)
+    if start < 0:
+        return False
+    before, after = text[max(0, start - 16) : start], text[start + len(name) :][:1]
+    if _GREETING.search(before):
+        return after in ",.!?"
+    return after in (",", "!") and before.rstrip()[-1:] in ".!?"
 
 
 def _fullness(text: str) -> float:

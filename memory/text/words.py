@@ -57,10 +57,10 @@ def fold(text: str) -> str:
 
 def read_words(text: str) -> Reading:
     pattern = _ASCII_WORD if text.isascii() else _WORD
-    found = [(*match.span(), fold(match[0]), match.lastindex) for match in pattern.finditer(text)]
+    found = [(m.start(), m.end(), fold(m[0]), m.lastindex) for m in pattern.finditer(text)]
     language = _guess_language({folded for _, _, folded, _ in found})
     stop_words = STOP_WORDS[language]
-    shouted = text.isupper()
+    shouted = len(found) > 2 and text.isupper()
     words = []
     for start, stop, folded, is_run in found:
         form = Form.RUN if is_run else Form.WORD

@@ -39,7 +39,7 @@ def add_memories(
                 results.append(_add(write, draft, write.collections[name], named))
             except FerneryError as error:
                 if len(items) > 1:
-                    error.message = f"Item {index}: {error.message} Nothing was stored."
+                    raise type(error)(f"Item {index}: {error} Nothing was stored.") from None
                 raise
     for result in results:
         result["warnings"] = write.warnings

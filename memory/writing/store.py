@@ -8,6 +8,7 @@ from psycopg.types.json import Jsonb
 
 from core.ids import new_id
 from memory.models import Memory
+from memory.shapes import MemoryData
 from memory.sql import Params, array, fetch
 
 _COLUMNS = [field.attname for field in Memory._meta.concrete_fields]
@@ -36,10 +37,7 @@ VALUES (
 )
 """
 # What a revision keeps beside the interval and status. The rest is derived, or is a tally.
-_REVISED_FIELDS = frozenset(
-    "text type kind title author thread source page url tags metadata entities external_id key "
-    "evidence pinned importance verified_at at".split()
-)
+_REVISED_FIELDS = MemoryData.__annotations__.keys() - {"status", "valid_from", "valid_until"}
 
 
 def lock_collections(space_id: int, names: Iterable[str]) -> dict[str, int]:

@@ -6,7 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-import httpx
+import httpx2
 import psycopg
 import pytest
 from django.db import connection
@@ -25,7 +25,7 @@ PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 @pytest.fixture(scope="module")
 def web(server):
     headers = {"X-API-Key": server.key("asgi@example.com")}
-    with httpx.Client(base_url=server.url, headers=headers, timeout=60) as client:
+    with httpx2.Client(base_url=server.url, headers=headers, timeout=60) as client:
         yield client
 
 
@@ -81,7 +81,7 @@ def test_the_server_outlives_its_database_and_limits_mcp(new_server, failure):
     upkeep = DataFolder(server.data_dir).database | {"dbname": "postgres"}
     cut = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = 'fernery'"
     with (
-        httpx.Client(base_url=server.url, headers=headers, timeout=60) as web,
+        httpx2.Client(base_url=server.url, headers=headers, timeout=60) as web,
         psycopg.connect(**upkeep, autocommit=True) as postgres,
         ThreadPoolExecutor(8) as pool,
     ):
@@ -133,9 +133,9 @@ def test_neither_calls_nor_pages_can_starve_the_other(owner, settings, monkeypat
 
     async def run():
         paths = {"calls": "/api/v1/memory_stats", "pages": "/app/"}
-        transport = httpx.ASGITransport(Gateway(pages))
+        transport = httpx2.ASGITransport(Gateway(pages))
         options = {"base_url": "http://localhost", "headers": {"X-API-Key": owner.key}}
-        async with httpx.AsyncClient(transport=transport, **options) as web:
+        async with httpx2.AsyncClient(transport=transport, **options) as web:
             waiting = asyncio.gather(*(web.post(paths[stuck]) for _ in range(crowd)))
             try:
                 seen = 0

@@ -2,7 +2,6 @@
 
 import asyncio
 
-import httpx
 import httpx2
 import pytest
 from jsonschema import validate
@@ -110,7 +109,7 @@ def test_a_narrow_key_sees_and_calls_only_its_tools(talk, server, key):
         return await client.call_tool("memory_add", {"text": FACT})
 
     wanted = {"name": "Reader", "capabilities": ["read"]}
-    reader = httpx.post(f"{server.url}/api/v1/keys/", json=wanted, headers={"X-API-Key": key})
+    reader = httpx2.post(f"{server.url}/api/v1/keys/", json=wanted, headers={"X-API-Key": key})
     refused = talk(conversation, reader.json()["secret"])
     assert refused.is_error
     assert refused.content[0].text.startswith("forbidden: ")
@@ -134,6 +133,6 @@ def test_an_idempotency_key_holds_here_too(talk):
 
 
 def test_no_key_is_401_with_a_challenge(server, failure):
-    reply = httpx.post(f"{server.url}/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "ping"})
+    reply = httpx2.post(f"{server.url}/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "ping"})
     assert failure(reply) == (401, "unauthenticated")
     assert reply.headers["WWW-Authenticate"].startswith("Bearer")
