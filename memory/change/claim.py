@@ -9,7 +9,7 @@ from memory.change.clauses import prepare, read_clauses
 from memory.change.denials import compare_endings, compare_polarity
 from memory.change.events import restate
 from memory.change.finding import Finding
-from memory.change.statement import ALSO, PAST, UNSURE, Statement
+from memory.change.statement import ALSO, GUESSED, PAST, SPEAKERS, UNSURE, Statement
 from memory.change.tokens import has_digit, split, tell_language
 from memory.change.values import compare_values
 from memory.change.vocabulary import Words
@@ -48,9 +48,13 @@ def read_claim(text: str) -> Claim | None:
         words.pop()
     if not 2 <= len(words) <= MAX_WORDS or sum(word in _STOPS for word in words) >= MAX_SENTENCES:
         return None
-    statements = _read_statements(text, words, names)
+    language = tell_language(words, names)
+    is_foreign = language != "english"
+    statements = _read_statements(text, words, names, language)
     if statements:
         keys = [key for statement in statements for key in _keys(statement)]
+        if is_foreign or _is_guess(statements):
+            keys += wording_keys(tuple(words))
         subject = _owner(statements[0])
     else:
         keys = wording_keys(tuple(words))
@@ -58,17 +62,26 @@ def read_claim(text: str) -> Claim | None:
     return Claim(tuple(dict.fromkeys(keys))[:MAX_KEYS], subject, tuple(words), statements)
 
 
-def _read_statements(text: str, words: list[str], names: frozenset[str]) -> tuple[Statement, ...]:
-    language = tell_language(words, names)
+def _is_guess(statements: tuple[Statement, ...]) -> bool:
+    return not statements or GUESSED in statements[0].marks
+
+
+def _read_statements(
+    text: str, words: list[str], names: frozenset[str], language: str
+) -> tuple[Statement, ...]:
     if language == "other" or (not text.isascii() and _UNREAD_SCRIPT.search(text)):
         return ()
     prepared = prepare(words, language)
     clauses = read_clauses(prepared, names, english=language == "english")
-    statements = tuple(restate(clause, text.strip(), prepared) for clause in clauses)
+    statements = tuple(restate(clause, text.split()[0]) for clause in clauses)
     # A hedge reaches across clauses: "If she gets the job, she moves to Lyon".
     for mark in {UNSURE, ALSO}.intersection(prepared):
         for statement in statements:
             statement.marks.add(mark)
+    if "bought" in prepared and statements:  # Whoever sold a car and bought one still has a car.
+        for statement in statements:
+            if statement.ended and not statement.ended.named:
+                statement.marks.add(UNSURE)
     return statements
 
 
@@ -86,18 +99,21 @@ def _keys(statement: Statement) -> list[str]:
         keys.insert(0, f"{topic}>{verb}")
     if verb in ("move", "base"):
         keys.append(f"{topic}>live")
-    if verb in ("move", "become", "switch") or (
-        not is_history and topic != "i" and _is_timed(statement)
+    if verb in ("move", "become", "switch", "marry") or (
+        not is_history and statement.subject not in SPEAKERS and _is_settable(statement)
     ):
         keys.append(f"{topic}>be")
     return keys
 
 
-def _is_timed(statement: Statement) -> bool:
+def _is_settable(statement: Statement) -> bool:
+    """Whether "it moved to ..." could give it a new time, amount or place."""
     return any(
-        has_digit(word) or word in known.DAYS or word in known.MONTHS
+        (phrase.link and (phrase.named or phrase.words[-1] in known.SPOTS))
+        or any(
+            has_digit(word) or word in known.DAYS or word in known.MONTHS for word in phrase.words
+        )
         for phrase in statement.phrases
-        for word in phrase.words
     )
 
 
@@ -115,9 +131,9 @@ def compare(earlier: Claim, later: Claim, *, likeness: float | None) -> Finding 
     if earlier.words == later.words:
         return None
     if not set(earlier.keys).isdisjoint(later.keys):
-        if earlier.statements and later.statements:
-            found = _compare_statements(earlier, later, likeness)
-        else:
+        found = _compare_statements(earlier, later, likeness)
+        is_unread = not earlier.statements or not later.statements
+        if not found and is_unread:
             found = compare_wording(earlier.words, later.words)
         if found:
             return found
@@ -159,9 +175,29 @@ def _repeats(old: Statement, new: Statement) -> bool:
 def _reports_change(earlier: Claim, later: Claim) -> bool:
     if not later.statements:
         return tells_change(later.words)
-    if earlier.statements and all(
-        PAST in old.marks or any(_repeats(old, new) for new in later.statements)
-        for old in earlier.statements
-    ):
+    is_hinted = not known.HINTS.isdisjoint(set(later.words).difference(earlier.words))
+    changes = [
+        new
+        for new in later.statements
+        if (new.changed or (is_hinted and UNSURE not in new.marks)) and ALSO not in new.marks
+    ]
+    if not earlier.statements:
+        return bool(changes)
+    return any(_may_touch(old, new) for old in earlier.statements for new in changes)
+
+
+def _may_touch(old: Statement, new: Statement) -> bool:
+    """Whether a change could bear on a statement, in words that no rule connects."""
+    if PAST in old.marks or _repeats(old, new) or (old.ended and new.ended and not new.phrases):
         return False
-    return any(new.changed and ALSO not in new.marks for new in later.statements)
+    if new.verb == "start-to" and not old.negated:
+        return False
+    if old.topic != new.topic:
+        # "I sold the Jazz" bears on "My car is a Jazz"; "my brother moved" not on "I live in Turin".
+        return not _mentions(old).isdisjoint(_mentions(new))
+    return old.verb not in known.MANY_VALUED_VERBS or old.verb != new.verb
+
+
+def _mentions(statement: Statement) -> set[str]:
+    phrases = filter(None, (*statement.phrases, statement.ended))
+    return {*statement.topic[1:], *(word for phrase in phrases for word in phrase.words)}

@@ -3,104 +3,133 @@
 from memory.change import finding as why
 from memory.change import vocabulary as known
 from memory.change.finding import Finding
-from memory.change.statement import EVENT, PAST, Phrase, Statement
+from memory.change.statement import EVENT, ONGOING, PAST, SPEAKERS, Phrase, Statement
 from memory.change.tokens import has_digit
+from memory.change.vocabulary import Words
+
+_SUCCESSIONS = frozenset({"switch", "move", "replace"})
+_FEELINGS = frozenset({"like", "love", "hate", "adore"})
 
 
 def compare_polarity(old: Statement, new: Statement) -> Finding | None:
+    if (PAST in old.marks) != (PAST in new.marks) and not new.changed:
+        return None
     if old.negated == new.negated:
         return None if old.negated else _compare_opposites(old, new)
     denied, stated = (old, new) if old.negated else (new, old)
-    if (PAST in old.marks) != (PAST in new.marks):
-        return None
-    same_verb = denied.verb in (stated.verb, known.IMPLIES.get(stated.verb))
-    narrow, wide = _content(stated), _content(denied)
-    if narrow == wide and same_verb:
-        return Finding(True, why.NEGATES)
-    if same_verb and narrow[: len(wide)] == wide:
-        # Whoever no longer drinks coffee does not drink it every morning either.
-        is_habit = bool(wide) and all(
-            link in ("every", "per", "on") for link, _ in narrow[len(wide) :]
-        )
-        return Finding(denied is new and new.changed and is_habit, why.NEGATES)
     said, unsaid = _words(stated), _words(denied)
-    if same_verb and unsaid and unsaid <= said:
-        return Finding(False, why.NEGATES)
-    if same_verb and new.changed and said and said <= unsaid:
-        return Finding(False, why.NEGATES)
-    if new.changed and unsaid and unsaid <= said and stated.verb not in known.MANY_VALUED_VERBS:
+    if denied.verb not in (stated.verb, known.IMPLIES.get(stated.verb)):
+        is_related = new.changed and unsaid and unsaid <= said and stated.verb not in _FEELINGS
+        return Finding(False, why.NEGATES) if is_related else None
+    narrow, wide = _content(stated), _content(denied)
+    if narrow[: len(wide)] == wide:
+        # Whoever no longer drinks coffee does not drink it every morning either.
+        is_habit = all(link in ("every", "per", "on") for link, _ in narrow[len(wide) :])
+        covers = narrow == wide or (bool(wide) and is_habit and denied is new and new.changed)
+        same_aspect = (ONGOING in old.marks) == (ONGOING in new.marks) or EVENT in denied.marks
+        return Finding(covers and same_aspect and _same_things(stated, denied), why.NEGATES)
+    if (unsaid and unsaid <= said) or (new.changed and said and said <= unsaid):
         return Finding(False, why.NEGATES)
     return None
+
+
+def _same_things(stated: Statement, denied: Statement) -> bool:
+    """Having a key is denied by not having "a key", but not by not having "the key"."""
+    pairs = zip(stated.phrases, denied.phrases, strict=False)
+    return all(other.article in (one.article, "", "a") for one, other in pairs)
 
 
 def _compare_opposites(old: Statement, new: Statement) -> Finding | None:
     one, other = _content(old), _content(new)
     if new.verb in known.OPPOSITE_VERBS.get(old.verb, ()) and one == other:
-        return Finding(True, why.OPPOSES)
-    if old.verb != new.verb or not one or not other:
+        return Finding(_same_things(old, new), why.OPPOSES)
+    if not one or not other:
         return None
-    if old.verb == "prefer" and len(one) == len(other) > 1 and one[1][0] in ("over", "to"):
-        swapped = (one[0][1], one[1][1]) == (other[1][1], other[0][1])
-        return Finding(True, why.OPPOSES) if swapped and one[2:] == other[2:] else None
-    if old.verb != "be":
+    if old.verb == new.verb == "prefer" and len(one) == len(other) > 1:
+        swapped = (one[0][1], one[1][1]) == (other[1][1], other[0][1]) and one[2:] == other[2:]
+        return Finding(True, why.OPPOSES) if swapped and one[1][0] in ("over", "to") else None
+    if old.verb == "marry" and new.verb == "be":
+        is_over = other[0][1][0] in known.EXCLUSIVE["married"]
+        return Finding(False, why.OPPOSES) if is_over else None
+    if old.verb != "be" or new.verb != "be":
         return None
     (link, (state, *rest)), (other_link, (other_state, *other_rest)) = one[0], other[0]
     if link or other_link or other_state not in known.EXCLUSIVE.get(state, ()):
         return None
     if rest == other_rest and one[1:] == other[1:]:
-        is_bare = not (old.phrases[0].indefinite and rest)  # "is a private tutor"
-        return Finding(is_bare, why.OPPOSES)
+        # A noun follows in "is a private tutor", and one person can be both kinds.
+        return Finding(not old.phrases[0].indefinite and old.noun not in known.SEVERAL, why.OPPOSES)
     is_general = not other[1:] and not other_rest
-    is_named = other[-1][0] == "to" and new.changed and not one[1:]
-    return Finding(False, why.OPPOSES) if is_general or is_named or new.changed else None
+    return Finding(False, why.OPPOSES) if is_general or new.changed or not one[1:] else None
 
 
 def compare_endings(old: Statement, new: Statement) -> Finding | None:
-    if new.ended and not old.negated and PAST not in old.marks and not new.negated:
-        if found := _ends(new, new.ended, old):
-            return found
-    if old.ended and not new.ended and not new.negated and PAST not in new.marks:
-        if found := _ends(old, old.ended, new):
-            # A sale stays true when another is bought.
-            return Finding(found.certain and old.verb not in ("sell", "cancel"), why.RESUMES)
+    if old.negated or new.negated:
+        return None
+    if new.ended and PAST not in old.marks and (found := _ends(new, new.ended, old)):
+        return found
+    if old.ended and not new.ended and PAST not in new.marks:
+        found = _ends(old, old.ended, new)
+        # A sale stays true when another is bought.
+        return found and Finding(found.certain and old.verb not in ("sell", "cancel"), why.RESUMES)
     return None
 
 
 def _ends(ending: Statement, ended: Phrase, state: Statement) -> Finding | None:
-    if (
-        EVENT in state.marks
-        and state.verb in known.ENDINGS
-        and state.verb not in ("switch", "move", "replace")
-    ):
+    if state.verb in known.ENDINGS and state.verb not in _SUCCESSIONS:
+        return None
+    if state.verb in _FEELINGS and state.verb != ending.verb:
         return None
     gone = set(ended.words)
-    verbs = known.ENDINGS.get(ending.verb, {ending.verb, "be"})
     for at, phrase in enumerate(state.phrases):
-        held = set(phrase.words)
-        if not (gone <= held or held <= gone or ended.words[-1] == phrase.words[-1]):
-            continue
-        if not (gone <= held or held <= gone) or state.verb in ("like", "love", "hate", "adore"):
-            if state.verb != ending.verb:
-                return None
-        fits = state.verb in verbs or state.verb in ("switch", "move", "replace")
-        # "Sold the kayak" ends "owns a green kayak", but "gave up tennis" not "plays table tennis".
-        is_shortened = ending.verb in ("sell", "replace") and gone < held and phrase.indefinite
-        is_shortened = is_shortened and "and" not in held and "'s" not in held
-        is_same = gone == held or (is_shortened and not any(map(has_digit, ended.words)))
-        return Finding(fits and is_same and at == 0 and _same_scope(ending, state), why.ENDS)
+        if gone.issubset(phrase.words) or gone.issuperset(phrase.words):
+            is_same = at == 0 and _is_same_thing(ending, ended, phrase)
+            certain = is_same and _suits(ending, ended, state) and _same_scope(ending, state)
+            return Finding(certain, why.ENDS)
     return None
 
 
+def _is_same_thing(ending: Statement, ended: Phrase, held: Phrase) -> bool:
+    own = ("my", "our") if ending.subject in SPEAKERS else ("his", "her", "their", "its")
+    if not {ended.article, held.article} <= {"", "a", "the", *own}:
+        return False
+    if ended.words == held.words:
+        return True
+    # "The kayak" is "a green kayak" and "the Skoda" "a Skoda Fabia". "Tennis" is not "table tennis".
+    extra = set(held.words) - set(ended.words)
+    if ending.verb not in ("sell", "replace") or not extra or not held.indefinite:
+        return False
+    if ended.named and held.named:
+        return "and" not in extra
+    return all(word in known.DESCRIBERS or word in known.CONTRASTING for word in extra)
+
+
+def _suits(ending: Statement, ended: Phrase, state: Statement) -> bool:
+    """Whether this kind of ending puts a stop to this kind of state."""
+    is_particular = ended.named or any(map(has_digit, ended.words))
+    if state.verb not in known.ENDINGS.get(ending.verb, (ending.verb,)):
+        return state.verb in _SUCCESSIONS and state.phrases[0].link in ("to", "with")
+    match ending.verb:
+        case "sell":  # A shop that sold bread may still have bread.
+            return bool(ended.article)
+        case "leave-off":  # One leaves the office every day.
+            return ended.named or ended.words[-1] in known.GROUPS
+        case "replace":  # Whoever replaced the boiler still has a boiler.
+            return bool(ending.phrases) and (is_particular or not ended.article)
+        case "move":  # One can move from Pune and still work in Pune.
+            return state.verb in ("live", "be") or state.phrases[0].link != "in"
+    return True
+
+
 def _same_scope(ending: Statement, state: Statement) -> bool:
-    successor = 0 if ending.verb in ("quit", "stop", "sell", "leave-off", "cancel", "part") else 1
-    limits = [phrase[:2] for phrase in ending.phrases[successor:]]
+    has_successor = ending.verb in _SUCCESSIONS or ending.verb not in known.ENDINGS
+    limits = _content(ending)[has_successor:]
     if ending.verb == "sell":
         limits = [limit for limit in limits if limit[0] not in ("to", "for")]
-    conditions = [phrase[:2] for phrase in state.phrases[1:] if phrase.link not in ("every", "as")]
-    return limits == conditions
+    return limits == [limit for limit in _content(state)[1:] if limit[0] not in ("every", "as")]
 
 
-def _content(statement: Statement) -> list[tuple[str, tuple[str, ...]]]:
+def _content(statement: Statement) -> list[tuple[str, Words]]:
     return [(phrase.link, phrase.words) for phrase in statement.phrases]
 
 

@@ -3,39 +3,42 @@
 from dataclasses import replace
 
 from memory.change import vocabulary as known
-from memory.change.clauses import read_subject
-from memory.change.statement import EVENT, PAST, UNSURE, Phrase, Statement
+from memory.change.clauses import DETERMINERS, read_subject
+from memory.change.statement import EVENT, PLURAL, SPEAKERS, UNSURE, Phrase, Statement
+from memory.change.verbs import root
 
 _SETTING_VERBS = frozenset({"move", "become", "switch", "call"})
 
 
-def restate(statement: Statement, opening: str, words: list[str]) -> Statement:
-    """`words` are those of the whole fact, and `opening` its first word as written."""
+def restate(statement: Statement, opening: str) -> Statement:
+    """`opening` is the first word of the fact, as written."""
     if EVENT in statement.marks:
-        statement = _restate_event(statement, words)
+        statement = _restate_event(statement)
+    if statement.verb == "be" and statement.phrases:
+        statement = _put_attribute_first(statement, opening)
     phrases = statement.phrases
-    if statement.verb == "be" and phrases:
-        statement = _put_attribute_first(statement, opening, words)
     for at, phrase in enumerate(phrases):
         if at and phrase.link in ("instead", "not") and not statement.negated:
             return replace(statement, phrases=phrases[:at] + phrases[at + 1 :], ended=phrase)
     return statement
 
 
-def _restate_event(statement: Statement, words: list[str]) -> Statement:
+def _restate_event(statement: Statement) -> Statement:
     verb, phrases = statement.verb, statement.phrases
     if not phrases:
         return statement
     first = phrases[0]
     if verb in ("stop", "quit", "start-to") and first.words[0].endswith("ing") and not first.link:
-        action = known.VERB_FORMS.get(first.words[0], (first.words[0][:-3],))[0]
-        rest = (first._replace(words=first.words[1:]),) if first.words[1:] else ()
+        action = root(first.words[0])
+        things = list(first.words[1:])
+        article = things.pop(0) if things[1:] and things[0] in DETERMINERS else ""
+        rest = (Phrase("", tuple(things), article, first.named),) if things else ()
         return replace(
             statement, verb=action, phrases=rest + phrases[1:], negated=verb != "start-to"
         )
     if verb in _SETTING_VERBS:
         if not first.link and phrases[1:] and phrases[1].link in ("to", "from"):
-            statement = _make_object_the_subject(statement, words)
+            statement = _make_object_the_subject(statement)
         links = [phrase.link for phrase in statement.phrases]
         if "from" in links[:2] and "to" in links[:2]:
             ended = statement.phrases[links.index("from")]
@@ -51,41 +54,30 @@ def _restate_event(statement: Statement, words: list[str]) -> Statement:
     return statement
 
 
-def _make_object_the_subject(statement: Statement, words: list[str]) -> Statement:
+def _make_object_the_subject(statement: Statement) -> Statement:
     """Reads "we moved the meeting to 10" as "the meeting moved to 10"."""
     thing, *rest = statement.phrases
-    if statement.verb == "switch" and not {"the", "my", "our"}.intersection(words):
+    if statement.verb == "switch" and not thing.article and not thing.named:
         return replace(statement, phrases=tuple(rest))  # "switched banks from ... to ..."
-    at = words.index(thing.words[0]) if thing.words[0] in words else 0
-    before = words[at - 1] if at else ""
-    owner = list(statement.subject) if before in ("my", "our", "his", "her", "their") else []
+    owner = statement.subject if thing.article not in ("", "a", "the") else ()
     subject, noun = read_subject([*owner, *thing.words], statement.marks)
-    if not subject:
-        return statement
-    return replace(statement, subject=subject, noun=noun, phrases=tuple(rest))
+    if thing.indefinite or (thing.article in ("his", "her", "their") and owner in SPEAKERS):
+        statement.marks.add(UNSURE)
+    return replace(statement, subject=subject or statement.subject, noun=noun, phrases=tuple(rest))
 
 
-def _put_attribute_first(statement: Statement, opening: str, words: list[str]) -> Statement:
+def _put_attribute_first(statement: Statement, opening: str) -> Statement:
     """Reads "Piet is my manager" as "my manager is Piet"."""
     first = statement.phrases[0]
     is_role = first.words[-1] in known.ROLES or "favourite" in first.words
-    if (
-        not is_role
-        or first.link
-        or first.indefinite
-        or "is" not in words
-        or PAST in statement.marks
-    ):
+    is_name = opening.lower() not in DETERMINERS and statement.noun not in known.ATTRIBUTES
+    if not is_role or not is_name or first.link or first.indefinite:
         return statement
-    if statement.noun in known.ATTRIBUTES or words[0] in known.ARTICLES | known.OWNERS:
+    if statement.subject in SPEAKERS or PLURAL in statement.marks:
         return statement
-    after = [word for word in words[words.index("is") + 1 :] if word[0] != "+" and word != "not"]
-    if len(statement.subject) > 3 or not after or statement.ended:
-        return statement
-    if after[0] not in ("the", "my", "our") and "'s" not in after and "of" not in after:
+    words = [word for p in statement.phrases for word in (p.link, p.article, *p.words) if word]
+    if not first.article and "'s" not in words and len(statement.phrases) == 1:
         statement.marks.add(UNSURE)  # "Anna is captain" leaves open of what.
-    subject, noun = read_subject(after, statement.marks)
-    if not subject:
-        return statement
+    subject, noun = read_subject(words, statement.marks)
     value = Phrase("", statement.subject, named=opening[0].isupper())
     return replace(statement, subject=subject, noun=noun, phrases=(value,))

@@ -13,6 +13,11 @@ UNSURE = "+unsure"
 """Hedged, planned, reported, dated long ago, or about nobody in particular."""
 ALSO = "+also"
 PAST = "+past"
+ONGOING = "+ongoing"
+"""In the progressive: "is not driving" need not deny "drives"."""
+PLURAL = "+plural"
+GUESSED = "+guessed"
+"""The verb is not a listed one, so the text may not even be English."""
 LABEL = "+label"
 """Written "name: value"."""
 SETTING = "+setting"
@@ -20,13 +25,21 @@ SETTING = "+setting"
 DOUBTS = frozenset({UNSURE, ALSO, PAST})
 
 
+SPEAKERS = (("i",), ("we",))
+
+
 class Phrase(NamedTuple):
     link: str
     """The preposition before it, if any."""
     words: Words
     """Without articles."""
-    indefinite: bool = False
+    article: str = ""
+    """One of "a", "the", a word such as "my", or nothing."""
     named: bool = False
+
+    @property
+    def indefinite(self) -> bool:
+        return self.article == "a"
 
 
 @dataclass(slots=True)

@@ -78,10 +78,14 @@ OPENERS = _grammar.words("openers")
 DAYS = _grammar.words("days")
 MONTHS = _grammar.words("months")
 PERIODS = _grammar.words("periods")
+HINTS = _grammar.words("hints")
 BOUNDS = _grammar.words("bounds")
 NUMBERS = {word: str(value) for value, word in enumerate(_grammar.ordered("numbers"))}
 ORDINALS = {word: str(value) for value, word in enumerate(_grammar.ordered("ordinals"))}
-RECENT = _rewrites(dict.fromkeys(_grammar.ordered("recent"), ""))
+RECENT = _rewrites(
+    dict.fromkeys(_grammar.ordered("recent"), "")
+    | dict.fromkeys(_grammar.ordered("passing"), "+unsure")
+)
 
 PHRASES = {name: _rewrites(words.mapping("phrases")) for name, words in _translated.items()}
 PHRASES["english"] = _rewrites(
@@ -103,6 +107,10 @@ ENDINGS = {verb: frozenset(ended.split("/")) for verb, ended in _verbs.mapping("
 ONE_VALUED_VERBS = _verbs.words("one-valued")
 MEASURES = _verbs.words("measures")
 USUALLY_ONE_VALUED_VERBS = _verbs.words("usually one-valued")
+USUALLY_ONE_PLACE_VERBS = _verbs.words("usually one place")
+TIMED_VERBS = _verbs.words("timed")
+SCHEDULED_VERBS = _verbs.words("scheduled")
+PLACING_VERBS = _verbs.words("placing")
 MANY_VALUED_VERBS = _verbs.words("many-valued")
 
 ROLES = _nouns.words("people in a role")
@@ -111,6 +119,10 @@ ATTRIBUTES = _nouns.words("attributes") | ROLES
 SUPERLATIVES = _nouns.words("superlatives")
 OCCASIONS = _nouns.words("occasions")
 SEVERAL = _nouns.words("several")
+RECURRING = _nouns.words("recurring")
+TRADES = _nouns.words("trades")
+GROUPS = _nouns.words("groups")
+SPOTS = _nouns.words("spots")
 DESCRIBERS = _nouns.words("describers")
 PEOPLES = _nouns.words("peoples")
 EXCLUSIVE = _nouns.rivals("exclusive")
