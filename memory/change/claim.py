@@ -200,4 +200,5 @@ def _may_touch(old: Statement, new: Statement) -> bool:
 
 def _mentions(statement: Statement) -> set[str]:
     phrases = filter(None, (*statement.phrases, statement.ended))
-    return {*statement.topic[1:], *(word for phrase in phrases for word in phrase.words)}
+    is_relative = statement.noun in known.SEVERAL or statement.topic[0] == "i"
+    return {*statement.topic[is_relative:], *(word for phrase in phrases for word in phrase.words)}

@@ -5,6 +5,7 @@ from memory.change.statement import (
     CHANGE,
     EVENT,
     GUESSED,
+    INSTEAD,
     PAST,
     PLURAL,
     SPEAKERS,
@@ -66,6 +67,9 @@ def _read_clause(
         words = [word for word in words if word not in marks]
         if "+pending" in marks and "+completed" not in marks:  # "ist nach" without "gezogen"
             return None
+    if words[-1:] == ["instead"]:
+        words = words[:-1]
+        marks.add(INSTEAD)
     words = _drop_reason(words, marks)
     at = find_verb(words, names)
     if at is None and english and (at := guess_verb(words, names)):

@@ -13,7 +13,17 @@ from memory.change.sorts import (
     size_of,
     sort_of,
 )
-from memory.change.statement import ALSO, LABEL, PAST, PLURAL, SETTING, SPEAKERS, Statement
+from memory.change.statement import (
+    ALSO,
+    INSTEAD,
+    LABEL,
+    PAST,
+    PLURAL,
+    SETTING,
+    SPEAKERS,
+    Phrase,
+    Statement,
+)
 
 RIVAL_LIKENESS = 1.1
 """From here, two values of an attribute that is usually one-valued are taken for rivals."""
@@ -45,6 +55,9 @@ def compare_values(old: Statement, new: Statement, likeness: float | None) -> Fi
     ]
     if not differing:
         return None
+    if INSTEAD in new.marks and len(differing) == 1 and old.verb == new.verb:
+        is_swap = old.phrases[differing[0]].link == new.phrases[differing[0]].link
+        return Finding(is_swap and old.verb not in known.MANY_VALUED_VERBS, why.CHANGES)
     found = _compare_at(old, new, differing[0], likeness)
     if len(differing) > 1:
         # Another value under another condition is another fact, unless both are parts of a time.
@@ -62,9 +75,13 @@ def _is_put_elsewhere(old: Statement, new: Statement) -> bool:
         return False
     if old.verb not in known.PLACING_VERBS or new.verb not in (old.verb, "move"):
         return False
-    spots = [phrase for side in (old, new) for phrase in side.phrases]
-    is_spot = all(spot.link and spot.words[-1] in known.SPOTS for spot in spots)
-    return is_spot and len(spots) == 2 and not same_value(*spots)
+    spots = old.phrases + new.phrases
+    if len(spots) != 2 or same_value(*spots):
+        return False
+    if old.noun in known.PREMISES and all(sort_of(spot) == "name" for spot in spots):
+        is_town = {size_of(spot) for spot in spots} <= {"cities", None}
+        return is_town and spots[0].link == "in" and spots[1].link in ("in", "to")
+    return all(spot.link and spot.words[-1] in known.SPOTS for spot in spots)
 
 
 def _compare_at(old: Statement, new: Statement, at: int, likeness: float | None) -> Finding | None:
@@ -123,7 +140,8 @@ def _compare_measures(old: Statement, new: Statement, at: int) -> Finding | None
         is_set = sort == "time" or (
             old.verb in known.SCHEDULED_VERBS and old.subject not in SPEAKERS
         )
-        is_only = old.verb == "be" or (is_set and at == 0) or is_amount
+        # "Is now open on Sundays" adds a day, where "is now on Sundays" moves one.
+        is_only = is_amount or (at == 0 and (is_set or _is_bare_value(old, one)))
         return Finding(exact and is_only and old.verb not in known.MANY_VALUED_VERBS, why.CHANGES)
     if old.verb in known.MANY_VALUED_VERBS or (one.indefinite and old.verb != "be"):
         return None
@@ -133,6 +151,10 @@ def _compare_measures(old: Statement, new: Statement, at: int) -> Finding | None
     if is_label and old.verb not in ("be", "use", "run", "require", "target", "listen", "park"):
         return None
     return Finding(False, why.OTHER_VALUE)
+
+
+def _is_bare_value(statement: Statement, value: Phrase) -> bool:
+    return statement.verb == "be" and (bool(value.link) or len(value.words) <= 2)
 
 
 def _holds_one(statement: Statement, sort: str) -> bool:
@@ -145,7 +167,8 @@ def _holds_one(statement: Statement, sort: str) -> bool:
         return statement.verb in known.MEASURES or statement.verb in known.ONE_VALUED_VERBS
     if statement.phrases[0].words[-1] == "years-old":
         return statement.noun not in known.SEVERAL
-    if SETTING in statement.marks:
+    is_count = LABEL in statement.marks and statement.noun.endswith("s") and sort == "number"
+    if SETTING in statement.marks or is_count:
         return statement.noun not in known.SEVERAL and "".join(statement.subject).isascii()
     if statement.noun in known.RECURRING and statement.topic[:-1] in ((), ("i",)):
         return False
@@ -157,6 +180,8 @@ def _holds_one(statement: Statement, sort: str) -> bool:
 def _is_attribute(statement: Statement) -> bool:
     if not known.SUPERLATIVES.isdisjoint(statement.subject):
         return not statement.noun.endswith("s") or statement.noun in known.ATTRIBUTES
+    if statement.noun in known.NAMED_VALUES and statement.topic[:-1] not in ((), ("i",)):
+        return True
     return statement.noun in known.ATTRIBUTES and statement.noun not in known.OFTEN_SEVERAL
 
 
@@ -169,13 +194,17 @@ def _compare_names(old: Statement, new: Statement) -> Finding | None:
     if old.verb in known.ONE_VALUED_VERBS:
         several = old.noun in known.SEVERAL or (old.verb == "call" and old.noun != "")
         return Finding(named and distinct and (new.changed or not several), why.NEW_VALUE)
+    if old.verb == new.verb == "work" and new.changed and one.article and other.article:
+        return Finding(distinct and one.link in ("at", "as"), why.CHANGES)
     if old.verb in ("work", "bank", "led-by", "host") and named and new.changed:
         same_size = size_of(one) == size_of(other)
         is_employer = old.verb != "work" or one.link == "at"
         return Finding(distinct and same_size and is_employer, why.CHANGES)
     if old.verb != "be" and old.verb not in _ASSIGNING:
         return None
-    has_one = _is_attribute(old) or (new.changed and old.noun in known.ATTRIBUTES)
+    has_one = _is_attribute(old) or (
+        new.changed and old.noun in known.ATTRIBUTES | known.OFTEN_SEVERAL
+    )
     if old.noun in known.OCCASIONS and one.link and named:
         return Finding(size_of(one) == size_of(other) == "cities" and new.changed, why.OTHER_VALUE)
     if not has_one and old.noun not in known.OFTEN_SEVERAL:

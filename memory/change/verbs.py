@@ -67,7 +67,14 @@ def read_verb(words: list[str], marks: set[str]) -> tuple[str, list[str], bool]:
             elif word in ("will", "shall"):
                 marks.add(UNSURE)
         at += 1
-    verb, rest = _main_verb(words[at:], helper, marks)
+    if (
+        helper == "do"
+        and words[at - 1] != "not"
+        and not (words[at:] and words[at] in known.VERB_FORMS)
+    ):
+        verb, rest = "do", words[at:]  # "does yoga"
+    else:
+        verb, rest = _main_verb(words[at:], helper, marks)
     if modal == "can " and negated and verb in ("stand", "bear"):
         return "hate", rest, False
     if rest[:1] in (["no"], ["not"]) and len(rest) > 1:
@@ -81,7 +88,8 @@ def _main_verb(words: list[str], helper: str, marks: set[str]) -> tuple[str, lis
     word, rest = words[0], words[1:]
     is_state = word in known.EXCLUSIVE and rest[:1] != ["to"] and rest[:1] != ["from"]
     if is_state and (helper == "be" or (not rest and word.endswith("ed"))):
-        if PAST in marks and word.endswith("ed") and not rest:
+        if word in known.DECIDED and not rest and PAST in marks:
+            marks.remove(PAST)
             marks.add(CHANGE)
         return "be", words
     if found := match(words, 0, known.READINGS):

@@ -16,12 +16,11 @@ _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 def content(words: Words) -> Words:
-    kept = tuple(
-        word for word in words if word not in _MARKERS and (word[-1].isalnum() or word[1:])
-    )
-    if len(kept) > 2 and kept[1] == "在" and "现" in words:  # The rest of 现在, "now".
-        return kept[:1] + kept[2:]
-    return kept
+    """The words less negations and punctuation, and less a last letter that may be an inflection."""
+    kept = [word for word in words if word not in _MARKERS and (word[-1].isalnum() or word[1:])]
+    if kept[1:2] == ["在"] and "现" in words:  # The rest of 现在, "now".
+        del kept[1]
+    return tuple(word[:-1] if len(word) > 3 and word.isalpha() else word for word in kept)
 
 
 def wording_keys(words: Words) -> list[str]:
@@ -51,9 +50,7 @@ def compare_wording(earlier: Words, later: Words) -> Finding | None:
     if start == 0 or edit > LONGEST_EDIT or _length(old[:start]) + end < edit:
         return None
     if removed and added and not tells_change(later):
-        if any(denials) or not known.FOREIGN_LIKINGS.isdisjoint(
-            old[:start] + old[len(old) - end :]
-        ):
+        if any(denials) or known.FOREIGN_LIKINGS.intersection(earlier, later):
             return None
         if start < _label_zone(old) and end and has_digit(removed[0]):
             return None
