@@ -1,28 +1,23 @@
-"""Reading a fact as a claim, and comparing two claims."""
+"""Reading a fact as a claim, with the keys under which its rivals are found."""
 
 import re
 from dataclasses import dataclass
 
-from memory.change import finding as why
 from memory.change import vocabulary as known
 from memory.change.clauses import prepare, read_clauses
-from memory.change.denials import compare_endings, compare_polarity
 from memory.change.events import restate
-from memory.change.finding import Finding
 from memory.change.statement import ALSO, GUESSED, PAST, SPEAKERS, UNSURE, Statement
 from memory.change.tokens import has_digit, split, tell_language
-from memory.change.values import compare_values
 from memory.change.vocabulary import Words
-from memory.change.wording import compare_wording, content, tells_change, wording_keys
+from memory.change.wording import content, wording_keys
 
 MAX_CHARACTERS = 240
 MAX_WORDS = 40
 MAX_SENTENCES = 2
 MAX_KEYS = 8
-CHANGE_LIKENESS = 0.75
-"""From here, a stated change is raised against a fact on the same subject that no rule fits."""
 
 _QUESTION = re.compile(r"[?？؟](?!\w)|¿")
+_QUOTES = tuple('"“«„>')
 _STOPS = frozenset(".!。！")
 _UNREAD_SCRIPT = re.compile("[\u0370-\u1dff\u2e80-\ud7af]")
 
@@ -51,6 +46,7 @@ def read_claim(text: str) -> Claim | None:
     language = tell_language(words, names)
     is_foreign = language != "english"
     statements = _read_statements(text, words, names, language)
+    subject: str | None
     if statements:
         keys = [key for statement in statements for key in _keys(statement)]
         if is_foreign or _is_guess(statements):
@@ -71,11 +67,15 @@ def _read_statements(
 ) -> tuple[Statement, ...]:
     if language == "other" or (not text.isascii() and _UNREAD_SCRIPT.search(text)):
         return ()
+    # With accents and no English function word, a text is more likely not English at all.
+    has_sign = text.isascii() or not known.SIGNS["english"].isdisjoint(words)
+    is_english = language == "english" and has_sign
     prepared = prepare(words, language)
-    clauses = read_clauses(prepared, names, english=language == "english")
+    clauses = read_clauses(prepared, names, english=is_english)
     statements = tuple(restate(clause, text.split()[0]) for clause in clauses)
     # A hedge reaches across clauses: "If she gets the job, she moves to Lyon".
-    for mark in {UNSURE, ALSO}.intersection(prepared):
+    quoted = [UNSURE] if text.lstrip().startswith(_QUOTES) else []
+    for mark in {UNSURE, ALSO}.intersection(prepared + quoted):
         for statement in statements:
             statement.marks.add(mark)
     if "bought" in prepared and statements:  # Whoever sold a car and bought one still has a car.
@@ -121,84 +121,3 @@ def _owner(statement: Statement) -> str:
     """The first word of the subject, so that "my car" and "I" fall together, and its number."""
     first, *rest = statement.topic
     return " ".join((first, *filter(has_digit, rest)))
-
-
-def compare(earlier: Claim, later: Claim, *, likeness: float | None) -> Finding | None:
-    """Whether `later` replaces `earlier`, may do so, or (None) can stand beside it.
-
-    `likeness` is the calibrated similarity of their embeddings. It can only raise a conflict.
-    """
-    if earlier.words == later.words:
-        return None
-    if not set(earlier.keys).isdisjoint(later.keys):
-        found = _compare_statements(earlier, later, likeness)
-        is_unread = not earlier.statements or not later.statements
-        if not found and is_unread:
-            found = compare_wording(earlier.words, later.words)
-        if found:
-            return found
-    is_close = likeness is not None and likeness >= CHANGE_LIKENESS
-    if is_close and earlier.subject == later.subject and _reports_change(earlier, later):
-        return Finding(False, why.RELATED_CHANGE)
-    return None
-
-
-def _compare_statements(earlier: Claim, later: Claim, likeness: float | None) -> Finding | None:
-    findings = []
-    for old in earlier.statements:
-        if any(_repeats(old, new) for new in later.statements):
-            continue
-        for new in later.statements:
-            if old.topic != new.topic:
-                continue
-            found = (
-                compare_endings(old, new)
-                or compare_polarity(old, new)
-                or compare_values(old, new, likeness)
-            )
-            if found:
-                # Retiring a fact of two clauses would take the other clause with it.
-                sure = old.sure and new.sure and len(earlier.statements) == 1
-                certain = found.certain and sure and old.subject == new.subject
-                findings.append(Finding(certain, found.why))
-    return max(findings, key=lambda found: found.certain, default=None)
-
-
-def _repeats(old: Statement, new: Statement) -> bool:
-    same = (old.topic, old.verb, old.negated) == (new.topic, new.verb, new.negated)
-    is_new_ending = new.ended is not None and new.ended != old.ended
-    return (
-        same and not is_new_ending and [p[:2] for p in old.phrases] == [p[:2] for p in new.phrases]
-    )
-
-
-def _reports_change(earlier: Claim, later: Claim) -> bool:
-    if not later.statements:
-        return tells_change(later.words)
-    is_hinted = not known.HINTS.isdisjoint(set(later.words).difference(earlier.words))
-    changes = [
-        new
-        for new in later.statements
-        if (new.changed or (is_hinted and UNSURE not in new.marks)) and ALSO not in new.marks
-    ]
-    if not earlier.statements:
-        return bool(changes)
-    return any(_may_touch(old, new) for old in earlier.statements for new in changes)
-
-
-def _may_touch(old: Statement, new: Statement) -> bool:
-    """Whether a change could bear on a statement, in words that no rule connects."""
-    if PAST in old.marks or _repeats(old, new) or (old.ended and new.ended and not new.phrases):
-        return False
-    if new.verb == "start-to" and not old.negated:
-        return False
-    if old.topic != new.topic:
-        # "I sold the Jazz" bears on "My car is a Jazz"; "my brother moved" not on "I live in Turin".
-        return not _mentions(old).isdisjoint(_mentions(new))
-    return old.verb not in known.MANY_VALUED_VERBS or old.verb != new.verb
-
-
-def _mentions(statement: Statement) -> set[str]:
-    phrases = filter(None, (*statement.phrases, statement.ended))
-    is_relative = statement.noun in known.SEVERAL or statement.topic[0] == "i"
-    return {*statement.topic[is_relative:], *(word for phrase in phrases for word in phrase.words)}

@@ -19,6 +19,7 @@ from memory.change.vocabulary import Words
 
 _JOINERS = frozenset({",", ";", ".", "!", "and", "but", "so", "-", "—", "–"})
 DETERMINERS = known.ARTICLES | {"my", "our", "your"}
+_HOURS = frozenset(map(str, range(1, 24)))
 _SPEAKERS = {"my": "i", "user": "i", "our": "we"}
 
 
@@ -183,6 +184,8 @@ def _read_phrases(words: list[str], names: frozenset[str]) -> tuple[Phrase, ...]
         elif word not in (",", "(", ")"):
             held.append(word)
     if held:
+        is_hour = link == "at" and len(held) == 1 and held[0] in _HOURS
+        held = [held[0] + ":00"] if is_hour else held
         phrases.append(Phrase(link, tuple(held), article, held[-1] in names))
     return tuple(phrases)
 
@@ -191,6 +194,8 @@ def prepare(words: list[str], language: str) -> list[str]:
     """The words in the English that the rules know, with markers in place of adverbs."""
     if len(words) > 3 and words[0] in known.OPENERS and words[1] in (":", ",", "that"):
         words = words[2:]
+    if words[0] in ("always", "never") and not words[1].removesuffix("ss").endswith(("s", "ed")):
+        words = ["we", *words]  # A rule, whose verb may be any word.
     words = spell_values(rewrite(words, known.PHRASES[language]))
     if language != "english" and "i" in words:  # "Non abito" puts the subject after "not".
         words = ["i", *(word for word in words if word != "i")]

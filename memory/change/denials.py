@@ -54,13 +54,19 @@ def _compare_opposites(old: Statement, new: Statement) -> Finding | None:
     if old.verb != "be" or new.verb != "be":
         return None
     (link, (state, *rest)), (other_link, (other_state, *other_rest)) = one[0], other[0]
-    if link or other_link or other_state not in known.EXCLUSIVE.get(state, ()):
+    if link or other_link or not _exclude(state, other_state):
         return None
     if rest == other_rest and one[1:] == other[1:]:
         # A noun follows in "is a private tutor", and one person can be both kinds.
         return Finding(not old.phrases[0].indefinite and old.noun not in known.SEVERAL, why.OPPOSES)
     is_general = not other[1:] and not other_rest
     return Finding(False, why.OPPOSES) if is_general or new.changed or not one[1:] else None
+
+
+def _exclude(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    is_prefixed = len(short) > 3 and long.removesuffix(short) in ("un", "dis", "non", "non-")
+    return is_prefixed or other in known.EXCLUSIVE.get(one, ())
 
 
 def compare_endings(old: Statement, new: Statement) -> Finding | None:
@@ -95,7 +101,7 @@ def _is_same_thing(ending: Statement, ended: Phrase, held: Phrase) -> bool:
         return False
     if ended.words == held.words:
         return True
-    # "The kayak" is "a green kayak" and "the Skoda" "a Skoda Fabia". "Tennis" is not "table tennis".
+    # "The kayak" is "a green kayak", but "the car" is not "a toy car".
     extra = set(held.words) - set(ended.words)
     if ending.verb not in ("sell", "replace") or not extra or not held.indefinite:
         return False

@@ -36,6 +36,8 @@ def _restate_event(statement: Statement) -> Statement:
         return replace(
             statement, verb=action, phrases=rest + phrases[1:], negated=verb != "start-to"
         )
+    if verb == "switch" and not first.link and phrases[1:] and phrases[1].link == "for":
+        verb, statement = "replace", replace(statement, verb="replace")
     if verb in _SETTING_VERBS:
         if not first.link and phrases[1:] and phrases[1].link in ("to", "from"):
             statement = _make_object_the_subject(statement)

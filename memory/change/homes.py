@@ -37,7 +37,8 @@ def compare_homes(old: Statement, new: Statement) -> Finding | None:
         is_street = one.named and other.named
         return Finding(is_one and is_street and (new.changed or one.link == "at"), reason)
     if new.changed:
-        is_town = one.named and other.named and set(sizes) <= {"cities", None}
+        # An unlisted name may be a part of the earlier city.
+        is_town = one.named and other.named and sizes in ((None, None), (None, "cities"))
         return Finding(is_one and is_town and new.verb == "live" and one.link == other.link, reason)
     is_nested = sizes[0] != sizes[1] and None not in sizes
     if is_nested or one.link != other.link or one.named != other.named:

@@ -11,6 +11,7 @@ from memory.text.words import fold
 _DESCRIBING_ENDINGS = ("ed", "ive", "ous", "ful", "able", "ible", "less", "ly")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}")
 _NUMBER = re.compile(r"-?\d[\d.,]*")
+_TRAILING_ZEROS = re.compile(r"(\.\d)0\b")
 MEASURED = frozenset({"number", "time", "date", "day", "month", "code"})
 
 
@@ -62,15 +63,24 @@ def shape_of(phrase: Phrase) -> Words:
 
 
 def describes(phrase: Phrase) -> bool:
+    """Whether it says what a thing is like, and not which one it is: "Dutch", "expensive"."""
     word = phrase.words[0]
-    if word in known.ROLES:
+    if word in known.ROLES or word.partition("-")[0] in known.PEOPLES:
         return True
-    if phrase.named and word not in known.PEOPLES:
-        return False
-    listed = word in known.DESCRIBERS or word in known.PEOPLES or word in known.EXCLUSIVE
+    if phrase.named:
+        return len(phrase.words) == 1 and word in known.DESCRIBERS
+    listed = word in known.DESCRIBERS or word in known.EXCLUSIVE
     return listed or (len(word) > 4 and word.endswith(_DESCRIBING_ENDINGS))
 
 
 def contrast(one: Words, other: Words) -> bool:
     rivals = (known.CONTRASTING.get(word, ()) for word in one if word not in other)
     return any(word in found for found in rivals for word in other)
+
+
+def may_be_respelt(one: Phrase, other: Phrase) -> bool:
+    """Whether two values may be one, written in two ways: 9.5 and 9.50, or two forms of a date."""
+    first, second = (" ".join(phrase.words) for phrase in (one, other))
+    if sort_of(one) == "date":
+        return re.sub(r"[\w ]", "", first) != re.sub(r"[\w ]", "", second)
+    return _TRAILING_ZEROS.sub(r"\1", first) == _TRAILING_ZEROS.sub(r"\1", second)

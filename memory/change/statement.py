@@ -26,6 +26,8 @@ SETTING = "+setting"
 DOUBTS = frozenset({UNSURE, ALSO, PAST})
 
 
+ASSIGNING = frozenset({"move", "become", "switch"})
+"""Verbs that give a new value without saying of what: "it moved to 10:15"."""
 SPEAKERS = (("i",), ("we",))
 
 

@@ -37,7 +37,7 @@ def split(text: str) -> tuple[list[str], frozenset[str]]:
 
 def _open_apostrophe(word: str) -> Words:
     before, _, after = word.rpartition("'")
-    if after == "t" and word not in ("can't", "won't"):
+    if after == "t" and len(before) > 1 and word not in ("can't", "won't"):
         return before[:-1], "not"
     if after in _SHORT_FORMS:
         is_verb = after == "s" and before in known.PRONOUNS

@@ -27,7 +27,9 @@ def find_verb(words: list[str], names: frozenset[str]) -> int | None:
         if word in names or (at and words[at - 1] in _BEFORE_NOUN):
             continue
         if (form and form[1] in ("s", "ed")) or has_reading:
-            follows_plural = inflected == at - 1 and words[at - 1].endswith("s") and at > 1
+            # In "the nightly backups failed" the first of the two is a noun.
+            follows_plural = inflected == at - 1 and words[at - 1].endswith("s")
+            follows_plural = follows_plural and words[: at - 1] not in ([], ["not"], ["user"])
             inflected = at if inflected is None or follows_plural else inflected
         elif form and bare is None and (not form[1] or at == 0):
             bare = at
@@ -77,7 +79,7 @@ def read_verb(words: list[str], marks: set[str]) -> tuple[str, list[str], bool]:
         verb, rest = _main_verb(words[at:], helper, marks)
     if modal == "can " and negated and verb in ("stand", "bear"):
         return "hate", rest, False
-    if rest[:1] in (["no"], ["not"]) and len(rest) > 1:
+    if rest[:1] == ["not"] or (rest[:1] == ["no"] and len(rest) > 1):
         negated, rest = not negated, rest[1:]
     return modal + verb, rest, negated
 
@@ -113,6 +115,8 @@ def _main_verb(words: list[str], helper: str, marks: set[str]) -> tuple[str, lis
         return helper or "be", words
     if is_past:
         marks.add(PAST)
+    if verb == "go" and rest and known.VERB_FORMS.get(rest[0], ("", ""))[1] == "ing":
+        return root(rest[0]), rest[1:]  # "goes running"
     return root(word), rest
 
 

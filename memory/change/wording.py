@@ -16,7 +16,7 @@ _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 def content(words: Words) -> Words:
-    """The words less negations and punctuation, and less a last letter that may be an inflection."""
+    """The words less negations, punctuation and a last letter, which may be an inflection."""
     kept = [word for word in words if word not in _MARKERS and (word[-1].isalnum() or word[1:])]
     if kept[1:2] == ["在"] and "现" in words:  # The rest of 现在, "now".
         del kept[1]
@@ -35,7 +35,7 @@ def wording_keys(words: Words) -> list[str]:
 
 def _label_zone(words: Words) -> int:
     """A number among the first words, with more to follow, names the thing and is no value."""
-    return min(len(words) - 1, len(words) // 2 + 1, 4) if words[1:] else 0
+    return min(len(words) - 1, 5 if _IS_UNSPACED.match(words[0]) else 3)
 
 
 def compare_wording(earlier: Words, later: Words) -> Finding | None:
