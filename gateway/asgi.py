@@ -36,7 +36,7 @@ class Gateway:
         for_pages = max(1, int(connections * PAGE_SHARE))
         self._pages = pages
         self._page_turns = asyncio.Semaphore(for_pages)
-        self._calls = Threads(connections - for_pages, "call")
+        self._calls = Threads(connections - for_pages, "call", keep_connections=True)
         self._probes = Threads(2, "health")
         self._mcp = McpDoor(self._calls)
         self._routes = get_resolver("gateway.urls")

@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
+from psycopg.pq import TransactionStatus
 
 TRUSTED_SECONDS = 5
 """A host that vanished closes nothing, so a connection unchecked for this long is asked."""
@@ -28,6 +29,11 @@ def replace_if_broken(*, connection: Any, **_: Any) -> None:
         connection.pool.drain()
         connection.close()
         connection.connect()
+
+
+def is_ready(link: psycopg.Connection) -> bool:
+    """Whether a connection that was kept between calls can serve the next."""
+    return link.pgconn.transaction_status == TransactionStatus.IDLE and _alive(link)
 
 
 def _alive(link: psycopg.Connection) -> bool:

@@ -7,21 +7,27 @@ from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 
+from gateway import pool
+
 T = TypeVar("T")
 
 
 class Threads:
-    """Each thread holds at most one pooled connection, and only while it works."""
+    """A thread holds at most one pooled connection. Keeping it saves taking it for each call."""
 
-    def __init__(self, count: int, name: str) -> None:
+    def __init__(self, count: int, name: str, *, keep_connections: bool = False) -> None:
+        self._keeps = keep_connections
         self._executor = ThreadPoolExecutor(count, name)
 
     def run(self, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
-        return asyncio.get_running_loop().run_in_executor(self._executor, _tidily, work, args)
+        return asyncio.get_running_loop().run_in_executor(self._executor, self._tidily, work, args)
 
-
-def _tidily(work: Callable[..., T], args: tuple[Any, ...]) -> T:
-    try:
-        return work(*args)
-    finally:
-        connections[DEFAULT_DB_ALIAS].close()
+    def _tidily(self, work: Callable[..., T], args: tuple[Any, ...]) -> T:
+        database = connections[DEFAULT_DB_ALIAS]
+        if database.connection is not None and not pool.is_ready(database.connection):
+            database.close()
+        try:
+            return work(*args)
+        finally:
+            if not self._keeps:
+                database.close()

@@ -1,7 +1,11 @@
 """The models this process was configured with. They load on first use, so after any fork."""
 
 import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from typing import TypeVar
 
 from django.conf import settings
 
@@ -13,6 +17,12 @@ from memory.text.frequency import frequencies
 
 logger = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
+_MODEL_THREADS = 32
+_LONGEST_HANDOVER_SECONDS = 0.002
+
+_threads = ThreadPoolExecutor(_MODEL_THREADS, "model")
 _embedder = cache(load_embedder)
 _reranker = cache(load_reranker)
 _scales: dict[str, Scale] = {}
@@ -36,6 +46,20 @@ def reranker() -> Reranker:
         url=settings.RERANKER_URL,
         key=settings.RERANKER_KEY,
     )
+
+
+def in_background(work: Callable[..., T], *args: object) -> Future[T]:
+    """Run a model on another thread, while this one talks to Postgres."""
+    started = threading.Event()
+
+    def run() -> T:
+        started.set()
+        return work(*args)
+
+    future = _threads.submit(run)
+    # Otherwise this thread keeps the interpreter, and the model starts late.
+    started.wait(_LONGEST_HANDOVER_SECONDS)
+    return future
 
 
 def scale_of(model: Embedder, label: str) -> Scale:

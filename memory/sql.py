@@ -3,13 +3,13 @@
 Statements are put together from constants only; every value travels as a parameter.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import psycopg
-from django.db import connection, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from psycopg.rows import RowFactory, tuple_row
 
 Params = Mapping[str, Any]
@@ -28,9 +28,10 @@ _SENDERS = {"i8": "int8send", "i4": "int4send", "i2": "int2send", "f4": "float4s
 
 
 def fetch(sql: str, params: Params, *, rows: RowFactory[Any] = tuple_row) -> list[Any]:
-    connection.ensure_connection()
-    with connection.wrap_database_errors:
-        cursor = psycopg.Cursor(connection.connection, row_factory=rows)
+    database = connections[DEFAULT_DB_ALIAS]
+    database.ensure_connection()
+    with database.wrap_database_errors:
+        cursor = psycopg.Cursor(database.connection, row_factory=rows)
         cursor.execute(sql, params, prepare=True, binary=True)
         return cursor.fetchall() if cursor.rownumber is not None else []
 
@@ -47,14 +48,26 @@ def array(values: Any) -> str:
     return "{" + ",".join(map(str, listed)) + "}"
 
 
+def text_array(values: Iterable[str]) -> str:
+    quoted = (value.replace("\\", "\\\\").replace('"', '\\"') for value in values)
+    return "{" + ",".join(f'"{value}"' for value in quoted) + "}"
+
+
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """A transaction with fixed plans, in which every statement sees the same rows."""
-    nested = connection.in_atomic_block
-    with transaction.atomic():
-        isolation = "" if nested else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
-        configure(isolation + _FIXED_PLANS)
+    """A transaction for reading, with fixed plans, in which every statement sees the same rows."""
+    if connection.in_atomic_block:
+        configure(_FIXED_PLANS)
         yield
+        return
+    # Django's `atomic` would take several round trips to say this.
+    connection.ensure_connection()
+    try:
+        configure(f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_FIXED_PLANS}")
+        yield
+    finally:
+        with connection.wrap_database_errors:
+            connection.connection.commit()
 
 
 @contextmanager
@@ -79,8 +92,8 @@ class Packed:
     def __init__(self, **columns: tuple[str, str]) -> None:
         """Each column is a numpy type code and the SQL that gives its value."""
         self.dtype = np.dtype([(name, f">{code}") for name, (code, _) in columns.items()])
-        row = " || ".join(f"{_SENDERS[code]}({value})" for code, value in columns.values())
-        self.sql = f"string_agg({row}, ''::bytea)"
+        self.row = " || ".join(f"{_SENDERS[code]}({value})" for code, value in columns.values())
+        self.sql = f"string_agg({self.row}, ''::bytea)"
 
     def read(self, packed: bytes | None) -> np.ndarray:
         return np.frombuffer(packed or b"", self.dtype).astype(self.dtype.newbyteorder("="))

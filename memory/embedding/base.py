@@ -27,6 +27,7 @@ class Embedding:
 class Embedder(Protocol):
     name: str
     """Names the vector space: two embedders with one name give vectors that can be compared."""
+    is_remote: bool
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> list[Embedding]:
         """One embedding a text, in order. Thread-safe. Raises `ModelUnavailable`."""

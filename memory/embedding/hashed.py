@@ -22,6 +22,8 @@ _LONGEST_WORD = 64
 
 
 class HashEmbedder:
+    is_remote = False
+
     def __init__(self, dimensions: int) -> None:
         self.name = f"hash:{dimensions}"
         self._dimensions = dimensions

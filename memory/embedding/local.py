@@ -83,6 +83,8 @@ class Encoder:
 
 
 class LocalEmbedder:
+    is_remote = False
+
     def __init__(self, name: str, load: Callable[[], Encoder]) -> None:
         self.name = name
         self._encoder = Lazy(name, load)

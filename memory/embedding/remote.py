@@ -101,6 +101,8 @@ class _Endpoint:
 
 
 class OpenAIEmbedder:
+    is_remote = True
+
     def __init__(self, model: str, *, url: str, key: str) -> None:
         self.name = f"openai:{model}"
         self._model = model

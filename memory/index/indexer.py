@@ -1,14 +1,16 @@
 """Keeps the index in step with one write."""
 
 from collections.abc import Iterable
+from concurrent.futures import Future
 
 from memory import runtime
 from memory.embedding.base import ModelUnavailable
 from memory.index.analysis import AnalysedPassage, Wording, analyse, embed_passages
-from memory.index.rows import delete_rows, insert_rows, known_terms
+from memory.index.rows import delete_rows, insert_terms, insert_vectors, known_terms
 from memory.models import Memory
 
 _MOST_NEW_TERMS = 1000
+_PASSAGES_BESIDE_A_WRITE = 2
 
 
 def wording_of(memory: Memory) -> Wording:
@@ -16,8 +18,8 @@ def wording_of(memory: Memory) -> Wording:
 
 
 class Indexer:
-    """Call `prepare` before the transaction, so that no lock waits for the embedder; `stage` each
-    memory as it is saved; and `flush` before the transaction ends."""
+    """Call `prepare` before the transaction, `stage` each memory as it is saved, and `flush`
+    before the transaction ends."""
 
     def __init__(self, space_id: int) -> None:
         self.space_id = space_id
@@ -25,14 +27,23 @@ class Indexer:
         self._analysed: dict[Wording, list[AnalysedPassage]] = {}
         self._staged: dict[int, Memory] = {}
         self._stale: dict[int, int] = {}
+        self._embedding: list[Future[None]] = []
         self._known: set[int] | None = None
 
     def prepare(self, wordings: Iterable[Wording]) -> None:
         new = {wording: analyse(wording) for wording in wordings if wording not in self._analysed}
         self._analysed |= new
-        if new and not self.problem and (embedder := runtime.embedder()):
+        passages = [passage for each in new.values() for passage in each]
+        if passages and not self.problem and (embedder := runtime.embedder()):
+            self._embedding.append(runtime.in_background(embed_passages, embedder, passages))
+            # A lock may wait a few milliseconds for a local model, and no longer.
+            if embedder.is_remote or len(passages) > _PASSAGES_BESIDE_A_WRITE:
+                self.wait_for_vectors()
+
+    def wait_for_vectors(self) -> None:
+        while self._embedding:
             try:
-                embed_passages(embedder, [passage for each in new.values() for passage in each])
+                self._embedding.pop().result()
             except ModelUnavailable as problem:
                 self.problem = problem
             runtime.note_embedder(self.problem)
@@ -57,7 +68,9 @@ class Indexer:
         """Write the staged memories' rows, and return their passages."""
         entries = [(memory, self._passages(memory)) for memory in self._staged.values()]
         delete_rows(self._stale)
-        insert_rows(self.space_id, entries)
+        insert_terms(self.space_id, entries)
+        self.wait_for_vectors()
+        insert_vectors(self.space_id, entries)
         self._staged, self._stale = {}, {}
         return [passage for _, passages in entries for passage in passages]
 

@@ -44,6 +44,7 @@ def _reindex(collection: Collection, ids: list[int]) -> None:
     memories = Memory.objects.filter(collection=collection, pk__in=ids).order_by("pk")
     indexer = Indexer(collection.space_id)
     indexer.prepare(map(wording_of, memories))
+    indexer.wait_for_vectors()
     if indexer.problem:
         raise indexer.problem
     with transaction.atomic():

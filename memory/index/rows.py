@@ -9,7 +9,7 @@ from memory.index.analysis import AnalysedPassage
 from memory.index.layout import ENTITY_WEIGHT, ORDINAL_BITS, TERMS
 from memory.models import Memory, MemoryType
 from memory.ranking.vectors import tag_of
-from memory.sql import array, fetch
+from memory.sql import array, fetch, text_array
 from memory.text.terms import WEIGHT_UNIT, entity_term, mention_term
 from memory.text.words import Form, read_words
 
@@ -21,18 +21,11 @@ _INSERT = f"""
 WITH passages AS (
     SELECT *, id >> {ORDINAL_BITS} AS memory_id FROM unnest(
         %(ids)s::int8[], %(collections)s::int8[], %(starts)s::int4[], %(stops)s::int4[],
-        %(terms)b::bytea[], %(tags)s::int4[], %(bits)s::varbit[], %(vectors)b::bytea[],
-        %(signs)b::bytea[]
-    ) AS given(id, collection_id, start, stop, terms, tag, bits, vector, signs)
+        %(terms)b::bytea[]
+    ) AS given(id, collection_id, start, stop, terms)
 ), passage AS (
     INSERT INTO memory_passage (id, memory_id, start, stop, terms)
     SELECT id, memory_id, start, stop, terms FROM passages
-), sketch AS (
-    INSERT INTO memory_sketch (passage_id, memory_id, space_id, collection_id, tag, bits)
-    SELECT id, memory_id, %(space)s, collection_id, tag, bits FROM passages WHERE tag IS NOT NULL
-), encoding AS (
-    INSERT INTO memory_encoding (passage_id, memory_id, tag, vector, signs)
-    SELECT id, memory_id, tag, vector, signs FROM passages WHERE tag IS NOT NULL
 ), posting AS (
     INSERT INTO memory_posting (passage_id, memory_id, space_id, collection_id, term, weight)
     SELECT id, id >> {ORDINAL_BITS}, %(space)s, collection_id, term, weight FROM unnest(
@@ -45,6 +38,19 @@ FROM (
     SELECT collection_id, count(DISTINCT memory_id), count(*) FROM passages GROUP BY 1
 ) AS added(id, memories, passages)
 WHERE c.id = added.id
+"""
+_INSERT_VECTORS = f"""
+WITH passages AS (
+    SELECT *, id >> {ORDINAL_BITS} AS memory_id FROM unnest(
+        %(ids)s::int8[], %(collections)s::int8[], %(tags)s::int4[], %(bits)s::varbit[],
+        %(vectors)b::bytea[], %(signs)b::bytea[]
+    ) AS given(id, collection_id, tag, bits, vector, signs)
+), sketch AS (
+    INSERT INTO memory_sketch (passage_id, memory_id, space_id, collection_id, tag, bits)
+    SELECT id, memory_id, %(space)s, collection_id, tag, bits FROM passages
+)
+INSERT INTO memory_encoding (passage_id, memory_id, tag, vector, signs)
+SELECT id, memory_id, tag, vector, signs FROM passages
 """
 _INSERT_SPEAKER = """
 INSERT INTO memory_speaker (space_id, collection_id, author, word)
@@ -79,8 +85,8 @@ def known_terms(space_id: int, terms: Collection[int]) -> set[int]:
     return {term for (term,) in fetch(_KNOWN_TERMS, {"space": space_id, "terms": array(terms)})}
 
 
-def insert_rows(space_id: int, entries: Sequence[Entry]) -> None:
-    """Index memories that have no index rows."""
+def insert_terms(space_id: int, entries: Sequence[Entry]) -> None:
+    """Index by keyword memories that have no index rows."""
     if not entries:
         return
     ids, collections, terms = [], [], []
@@ -91,7 +97,6 @@ def insert_rows(space_id: int, entries: Sequence[Entry]) -> None:
             weights = passage.weights if ordinal else passage.weights | _name_terms(memory)
             terms.append(np.array(list(weights.items()), TERMS))
     passages = [passage for _, analysed in entries for passage in analysed]
-    vectors = [passage.vectors for passage in passages]
     sizes = [len(each) for each in terms]
     postings = np.concatenate(terms)
     params = {
@@ -101,10 +106,6 @@ def insert_rows(space_id: int, entries: Sequence[Entry]) -> None:
         "starts": array(passage.start for passage in passages),
         "stops": array(passage.stop for passage in passages),
         "terms": [each.tobytes() for each in terms],
-        "tags": array(tag_of(each.label) if each else "NULL" for each in vectors),
-        "bits": array(each.bits if each else "NULL" for each in vectors),
-        "vectors": [each.vector if each else b"" for each in vectors],
-        "signs": [each.signs if each else b"" for each in vectors],
         "posted": array(np.repeat(ids, sizes)),
         "posted_in": array(np.repeat(collections, sizes)),
         "posted_terms": array(postings["term"]),
@@ -113,8 +114,31 @@ def insert_rows(space_id: int, entries: Sequence[Entry]) -> None:
     fetch(_INSERT, params)
     for collection, author in {(memory.collection_id, memory.author) for memory, _ in entries}:
         if author and (words := _name_words(author)):
-            speaker = {"collection": collection, "author": author, "words": words}
+            speaker = {"collection": collection, "author": author, "words": text_array(words)}
             fetch(_INSERT_SPEAKER, {"space": space_id, **speaker})
+
+
+def insert_vectors(space_id: int, entries: Sequence[Entry]) -> None:
+    """Index by meaning those of their passages that were embedded."""
+    rows = [
+        (memory.pk << ORDINAL_BITS | ordinal, memory.collection_id, passage.vectors)
+        for memory, analysed in entries
+        for ordinal, passage in enumerate(analysed)
+        if passage.vectors
+    ]
+    if not rows:
+        return
+    ids, collections, vectors = zip(*rows, strict=True)
+    params = {
+        "space": space_id,
+        "ids": array(ids),
+        "collections": array(collections),
+        "tags": array(tag_of(each.label) for each in vectors),
+        "bits": array(each.bits for each in vectors),
+        "vectors": [each.vector for each in vectors],
+        "signs": [each.signs for each in vectors],
+    }
+    fetch(_INSERT_VECTORS, params)
 
 
 def delete_rows(collection_of: dict[int, int]) -> None:

@@ -18,11 +18,19 @@ _BULK_PASSAGES = 50
 
 _STATE = "SELECT embedder, analyser FROM memory_space WHERE id = %(space)s"
 
+IndexState = tuple[str, int]
 
-def request_upkeep(space_id: int, written: Sequence[AnalysedPassage]) -> None:
+
+def index_state(space_id: int) -> IndexState:
+    """The embedder and the analyser that a space's index was last completed with."""
+    [state] = fetch(_STATE, {"space": space_id})
+    return state
+
+
+def request_upkeep(space_id: int, state: IndexState, written: Sequence[AnalysedPassage]) -> None:
     """Called by a write, inside its transaction."""
     labels = {passage.vectors.label if passage.vectors else "" for passage in written}
-    [(embedder, analyser)] = fetch(_STATE, {"space": space_id})
+    embedder, analyser = state
     if analyser == 0:
         embedder, analyser = max(labels), ANALYSER
         Space.objects.filter(pk=space_id, analyser=0).update(embedder=embedder, analyser=analyser)

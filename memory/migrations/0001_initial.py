@@ -223,6 +223,17 @@ class Migration(migrations.Migration):
                 ("about_until", models.DateTimeField(null=True)),
                 ("analyser", models.PositiveSmallIntegerField(default=0)),
                 (
+                    "card",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=models.Func(
+                            output_field=models.BinaryField(),
+                            template="int8send(id) || int8send(coalesce(slot, '-9223372036854775808'::int8)) || int4send(position) || int4send(words) || int4send(passages) || int2send(new_terms) || int2send(names) || float4send(asking::float4) || int2send((tells_time)::int4::int2) || int2send((type = 'episodic' AND slot IS NOT NULL)::int4::int2) || int4send(coalesce((at AT TIME ZONE 'UTC')::date - date '2000-01-01', -1073741824)) || int4send(coalesce((about_from AT TIME ZONE 'UTC')::date - date '2000-01-01', -1073741824)) || int4send(coalesce((about_until AT TIME ZONE 'UTC')::date - date '2000-01-01', -1073741824)) || int2send((pinned)::int4::int2) || int2send((evidence = 'inferred')::int4::int2) || float4send(coalesce(importance - 0.5, 0)::float4) || float4send(((helpful - unhelpful) / (helpful + unhelpful + 2.0))::float4)",
+                        ),
+                        output_field=models.BinaryField(),
+                    ),
+                ),
+                (
                     "collection",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,

@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models import F, Q
 
 from core.ids import ID_LENGTH, new_id
+from memory.index.card import CARD
 from memory.models.spaces import Collection, Space
 
 
@@ -109,6 +110,11 @@ class Memory(models.Model):
     about_from = models.DateTimeField(null=True, help_text="The period that its text speaks of.")
     about_until = models.DateTimeField(null=True)
     analyser = models.PositiveSmallIntegerField(default=0)
+    card = models.GeneratedField(
+        expression=models.Func(template=CARD.row, output_field=models.BinaryField()),
+        output_field=models.BinaryField(),
+        db_persist=True,
+    )
 
     class Meta:
         verbose_name_plural = "memories"

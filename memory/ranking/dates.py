@@ -9,7 +9,7 @@ from memory.ranking.weights import DAYS_TO_TELL
 from memory.text.dates import Period
 
 _EPOCH = date(2000, 1, 1)
-NEVER = -(1 << 31)
+NEVER = -(1 << 30)
 """The day number of a time that is not set."""
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from memory.ranking.calibration import Scale
 from memory.ranking.keywords import KeywordStats, idf
 from memory.ranking.question import Question
+from memory.ranking.weights import SHORTLIST
 
 # Likeness is 0 between unrelated texts, 1 for a usual answer, and about 2 for the same text.
 _LIKENESS = (0, 1, 2)
@@ -38,7 +39,9 @@ class Signals:
     """Whether the question names its author or its date."""
 
 
-def floor_for(passages: int) -> float:
+def floor_for(candidates: int, passages: int) -> float:
+    if candidates < SHORTLIST:
+        passages = candidates
     sizes, floors = zip(*_FLOOR_AT_PASSAGES.items(), strict=True)
     return float(np.interp(np.log(max(passages, 1)), np.log(sizes), floors))
 
@@ -62,12 +65,14 @@ def judge(
     relevance = np.fmax(by_meaning, _ALL_KEYWORDS * coverage)
     relevance = np.maximum(relevance, _RARE_WORD * (signals.has @ rare_shares(question, stats) > 0))
     # The less else a question says, the more its author or date is all that it asks for.
-    others = sum(keyword.stop > keyword.start for keyword in question.keywords)
-    named = max(_NAMED_AT_LEAST, _NAMED_ALONE / (1 + others)) * signals.named
+    named = max(_NAMED_AT_LEAST, _NAMED_ALONE / (1 + question.topic_size)) * signals.named
     relevance = 1 - (1 - relevance) * (1 - named)
     # Where meaning cannot be judged, a keyword is all there is to go by.
     unjudged = np.isnan(by_meaning) if scale and scale.text.is_measured else True
-    passes = relevance.max() >= floor_for(stats.total) or (unjudged & (coverage > 0)).any()
+    passes = (
+        relevance.max() >= floor_for(len(relevance), stats.total)
+        or (unjudged & (coverage > 0)).any()
+    )
     return relevance, bool(passes)
 
 

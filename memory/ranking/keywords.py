@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from memory.ranking.arrays import look_up
 from memory.ranking.shortlist import NOTHING, Ranked, rank
 from memory.text.terms import WEIGHT_UNIT, Keyword
 
@@ -36,23 +37,22 @@ class KeywordStats:
         """Those that some passage has."""
         return list(self._column_of)
 
-    def rank(self, postings: Sequence[tuple[int, np.ndarray]], *, most: int, cut: bool) -> Ranked:
-        """`postings` pairs a term with an array of passages and weights."""
+    def rank(self, postings: Sequence[tuple[int, np.ndarray]], *, cut: bool) -> Ranked:
+        """Every passage of `postings`, which pairs a term with its passages and weights."""
         if not postings:
             return NOTHING
         rows = np.concatenate([each for _, each in postings])
         rarity = self.idf[[self._column_of[term] for term, _ in postings]] / WEIGHT_UNIT
         gains = rows["weight"] * np.repeat(rarity, [len(each) for _, each in postings])
         passages, index = np.unique(rows["passage"], return_inverse=True)
-        return rank(passages, np.bincount(index, gains), most=most, cut=cut)
+        return rank(passages, np.bincount(index, gains), most=len(passages), cut=cut)
 
     def weights_in(self, terms: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
         """Each keyword's weight in each passage, given the passages' terms end to end."""
         table = np.zeros((len(sizes), len(self.idf)), np.float32)
         if self._column_of:
             known, columns = np.array(sorted(self._column_of.items())).T
-            places = np.minimum(known.searchsorted(terms["term"]), len(known) - 1)
-            found = known[places] == terms["term"]
+            found, places = look_up(terms["term"], known)
             passages = np.repeat(np.arange(len(sizes)), sizes)
             table[passages[found], columns[places[found]]] = terms["weight"][found] / WEIGHT_UNIT
         return table

@@ -28,7 +28,6 @@ class Naming(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Question:
     embedded_as: str
-    """The question in the voice of the memory that would answer it."""
     words: list[Word]
     keywords: list[Keyword]
     """Those of `embedded_as`, then, with empty spans, those that were taken out of it."""
@@ -37,6 +36,16 @@ class Question:
     namings: list[Naming]
     periods: list[Period]
     asks_when: bool
+
+    @property
+    def topic_size(self) -> int:
+        """How many keywords it has, beside its authors and dates."""
+        return sum(keyword.stop > keyword.start for keyword in self.keywords)
+
+    @property
+    def mention_ranks(self) -> list[int]:
+        """For the last keywords, which stand for its authors: 2 for the first author, else 1."""
+        return [1 + (not place) for place, each in enumerate(self.namings) for _ in each.words]
 
     @property
     def authors(self) -> list[str]:
@@ -65,17 +74,23 @@ def find_namings(text: str, words: list[Word], speakers: Iterable[tuple[str, str
     return namings
 
 
+def reword(text: str, words: list[Word], namings: list[Naming], dates: Sequence[Span]) -> str:
+    """The question in the voice of the memory that would answer it, and without these dates."""
+    edits = [(start, stop, "") for start, stop in dates] + _in_authors_voice(text, namings)
+    kept = (w for w in words if not any(start <= w.start < stop for start, stop, _ in edits))
+    return _apply(text, edits) if any(word.form is not Form.STOP for word in kept) else text
+
+
 def read_question(
-    text: str, *, namings: list[Naming], dates: Sequence[Span], periods: list[Period]
+    text: str,
+    rewritten: str,
+    *,
+    namings: list[Naming],
+    dates: Sequence[Span],
+    periods: list[Period],
 ) -> Question:
-    """`dates` are the spans that name `periods`."""
-    edits = [(start, stop, "") for start, stop in dates]
-    edits += _in_authors_voice(text, namings)
-    rewritten = _apply(text, edits)
-    reading = read_words(rewritten)
-    if all(word.form is Form.STOP for word in reading.words):
-        rewritten, reading = text, read_words(text)
-    words = reading.words
+    """`dates` are the spans that were taken out in rewording."""
+    words = read_words(rewritten).words
     if all(word.form is Form.STOP for word in words):
         words = [word._replace(form=Form.WORD) for word in words]
 

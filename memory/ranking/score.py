@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from memory.ranking import weights
+from memory.ranking.question import Question
 from memory.ranking.threads import best_three_of_thread, context_share, neighbours, padded
 
 _WINDOW_SHARES = np.array(list(weights.WINDOW_SHARES.values()))
@@ -25,9 +26,11 @@ class Evidence:
     cosine: np.ndarray
     exact: np.ndarray
     """The share it has of the question's rare words and codes."""
+    author: np.ndarray
+    """1 if the question names its author, or 2 if it names them first."""
     link: np.ndarray
     dates: dict[str, np.ndarray]
-    asks_when: bool
+    question: Question
 
 
 def score_parts(evidence: Evidence) -> np.ndarray:
@@ -38,15 +41,17 @@ def score_parts(evidence: Evidence) -> np.ndarray:
     window = _window(evidence)
     # Saying when is worth nothing in a memory that is about something else.
     on_topic = (window / max(window.max(), weights.LEAST_SPREAD)).clip(0) ** 2
+    # In "what happened on Friday?" the date is the whole question, and word matches are noise.
+    date_share = weights.DATE_ALONE if evidence.question.topic_size <= 1 else 1
     terms = {
         "window": standardise(window),
         "own": own,
         "exact": evidence.exact,
-        "author": cards["named"] > 0,
-        "first_author": cards["named"] > 1,
-        "tells_time": cards["tells_time"] * evidence.asks_when * on_topic,
+        "author": evidence.author > 0,
+        "first_author": evidence.author > 1,
+        "tells_time": cards["tells_time"] * evidence.question.asks_when * on_topic,
         "link": evidence.link,
-        **evidence.dates,
+        **{name: date_share * each for name, each in evidence.dates.items()},
         **_trust(cards),
     }
     if is_message.any():

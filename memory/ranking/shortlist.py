@@ -6,11 +6,14 @@ import numpy as np
 
 from memory.index.layout import ORDINAL_BITS
 from memory.ranking import weights
+from memory.ranking.arrays import first_places, look_up
 from memory.ranking.threads import NO_SLOT, best_three_of_thread, context_share, neighbours, padded
 
 _SHARES = np.array(list(weights.NEIGHBOUR_SHARES.values()))
 _DISTANCES = np.array(list(weights.NEIGHBOUR_SHARES))
 _SEEDS = 50
+# Tells the last of a list from what is not in it.
+_FOR_BEING_LISTED = 1e-6
 
 
 class Ranked(NamedTuple):
@@ -25,6 +28,19 @@ class Ranked(NamedTuple):
     def memories(self) -> np.ndarray:
         return self.passages >> ORDINAL_BITS
 
+    def only(self, keep: np.ndarray) -> "Ranked":
+        return Ranked(self.passages[keep], self.scores[keep], self.cut)
+
+    def top(self, most: int) -> "Ranked":
+        return Ranked(self.passages[:most], self.scores[:most], self.cut or len(self.scores) > most)
+
+    def top_memories(self, most: int) -> "Ranked":
+        """As much of the list as holds this many memories."""
+        if len(self.passages) <= most:
+            return self
+        firsts = first_places(self.memories)
+        return self.top(np.partition(firsts, most)[most]) if len(firsts) > most else self
+
 
 NOTHING = Ranked(np.empty(0, np.int64), np.empty(0))
 
@@ -38,22 +54,22 @@ def fuse(lists: list[Ranked], ids: np.ndarray) -> np.ndarray:
     """For each of the sorted `ids`, the mean over the lists of its standardised best passage."""
     fused = np.zeros(len(ids))
     for ranked in lists:
-        memories, first = np.unique(ranked.memories, return_index=True)
-        places = np.minimum(ids.searchsorted(memories), len(ids) - 1)
-        present = ids[places] == memories
+        first = first_places(ranked.memories)
+        present, places = look_up(ranked.memories[first], ids)
         if present.any():
             scores = ranked.scores[first[present]]
             # A list that was not cut leaves out only what scores nothing.
             lowest = scores.min() if ranked.cut else min(scores.min(), 0)
             spread = (scores if ranked.cut else np.append(scores, lowest)).std()
-            fused[places[present]] += (scores - lowest) / max(spread, weights.LEAST_SPREAD)
+            gains = (scores - lowest) / max(spread, weights.LEAST_SPREAD)
+            fused[places[present]] += gains + _FOR_BEING_LISTED
     return fused / max(len(lists), 1)
 
 
-def missing_neighbours(slots: np.ndarray, fused: np.ndarray) -> np.ndarray:
-    """The slots next to the best memories that are not yet known."""
-    seeds = slots[np.argsort(-fused, kind="stable")[:_SEEDS]]
-    return np.setdiff1d(seeds[seeds != NO_SLOT, None] - _DISTANCES, slots)
+def slots_around_best(slots: np.ndarray, fused: np.ndarray) -> list[int]:
+    best = np.argsort(-fused, kind="stable")[:_SEEDS]
+    seeds = slots[best[fused[best] > 0]]
+    return (seeds[seeds != NO_SLOT, None] - _DISTANCES).ravel().tolist()
 
 
 def shortlist(cards: np.ndarray, fused: np.ndarray, bonus: np.ndarray) -> np.ndarray:
@@ -67,7 +83,8 @@ def shortlist(cards: np.ndarray, fused: np.ndarray, bonus: np.ndarray) -> np.nda
         * np.where(slots == NO_SLOT, fused, best_three_of_thread(slots, fused))
         + bonus
     )
-    return np.lexsort((-cards["id"], -prior))[: weights.SHORTLIST]
+    best = np.lexsort((-cards["id"], -prior))[: weights.SHORTLIST]
+    return best[prior[best] > 0]
 
 
 def choose_passages(lists: list[Ranked], cards: np.ndarray) -> list[int]:

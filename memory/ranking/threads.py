@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from memory.index.layout import THREAD_SLOTS
+from memory.ranking.arrays import look_up
 from memory.ranking.weights import SHORT_WORDS
 
 NO_SLOT = -(1 << 63)
@@ -18,8 +19,8 @@ def neighbours(slots: np.ndarray, distances: Iterable[int], among: np.ndarray) -
     """For each slot and distance, the neighbour's index in `among`, or -1 if it is not there."""
     order = among.argsort()
     wanted = slots[:, None] + np.fromiter(distances, np.int64)
-    nearest = order[np.minimum(among[order].searchsorted(wanted), len(among) - 1)]
-    return np.where((among[nearest] == wanted) & (slots != NO_SLOT)[:, None], nearest, -1)
+    found, places = look_up(wanted, among[order])
+    return np.where(found & (slots != NO_SLOT)[:, None], order[places], -1)
 
 
 def padded(values: np.ndarray) -> np.ndarray:

@@ -33,6 +33,7 @@ MOST_NAMES = 3
 LEAST_SPREAD = 0.02
 """Standardising never divides by less, so that near-equal candidates stay near-equal."""
 
+DATE_ALONE = 2.0
 INFERRED_WEIGHT = 0.85
 
 

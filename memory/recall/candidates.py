@@ -1,21 +1,26 @@
 """Gathering the memories that a question is then matched with."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from memory import sql
 from memory.ranking import weights
+from memory.ranking.arrays import look_up
 from memory.ranking.dates import date_terms
-from memory.ranking.keywords import KeywordStats
-from memory.ranking.shortlist import Ranked, fuse, missing_neighbours, shortlist
+from memory.ranking.shortlist import Ranked, fuse, shortlist, slots_around_best
+from memory.ranking.vectors import tag_of
 from memory.reading.scope import Scope
 from memory.recall import lists
-from memory.recall.cards import dated_ids, fetch_cards, linked_ids, merge_cards
 from memory.recall.ground import Ground
 from memory.recall.meaning import Meaning
+from memory.recall.pool import Pool
+from memory.recall.related import dated_ids, linked_ids
 from memory.recall.trace import Trace
 
+SMALL_PASSAGES = 1200
+"""Up to here, reading every card and sketch takes no longer than embedding the question."""
 # A list that was cut is read again if the filters left less than this share of it.
 _SHARE_THAT_MUST_PASS = 0.75
 _LINK_SEEDS = 3
@@ -28,65 +33,83 @@ class Candidates:
     lists: list[Ranked]
 
 
-def gather(
-    scope: Scope,
-    ground: Ground,
-    *,
-    keyword_list: Ranked,
-    stats: KeywordStats,
-    meaning: Meaning | None,
-    wanted: int,
-    trace: Trace,
-) -> Candidates:
-    question = ground.question
-    ranked = [keyword_list]
-    if meaning:
-        ranked.append(lists.by_meaning(scope, ground, meaning.embedding.vector, meaning.tag))
-        trace.note("meaning", ranked[1].memories)
-    cards = _cards_of(scope, ground, ranked)
-    if any(short := [_falls_short(each, cards["id"], wanted) for each in ranked]):
+class Gathering:
+    """All that needs no embedding is done on construction, while the question is being embedded."""
+
+    def __init__(self, scope: Scope, ground: Ground, *, wanted: int, trace: Trace) -> None:
+        self._scope, self._ground, self._wanted, self._trace = scope, ground, wanted, trace
+        self._pool = Pool(scope, ground.question)
+        self._sketches: lists.Sketches | None = None
+        if ground.passages <= SMALL_PASSAGES:
+            self._pool.read_all()
+            self._sketches = lists.all_sketches(scope, tag_of(ground.spaces[0].embedder))
+            trace.note("filters", self._ids)
+        ranked, self.stats = lists.by_keyword(scope, ground)
+        self._by_keyword = self._in_scope(
+            ranked, lambda: lists.by_keyword_strictly(scope, self.stats)
+        )
+        trace.note("keywords", self._by_keyword.memories)
+
+        self._links = linked_ids(self._by_keyword.top(_LINK_SEEDS))
+        related = list(self._links)
+        if not self._pool.is_whole:
+            related += dated_ids(scope, ground.question)
+            self._read_context([self._by_keyword], related)
+        trace.note("related", np.array(related, np.int64))
+
+    def finish(self, meaning: Meaning | None) -> Candidates:
+        ranked = [self._by_keyword]
+        if meaning:
+            ranked.append(self._by_meaning(meaning))
+            self._trace.note("meaning", ranked[1].memories)
+            self._read_context(ranked)
+        cards = self._pool.cards
+        link = np.zeros(len(cards))
+        if not len(cards):
+            return Candidates(cards, link, ranked)
+        for pk, strength in self._links.items():
+            link[cards["id"] == pk] = strength
+        bonus = weights.LINK_SHARE * link + weights.AUTHOR_BONUS * cards["named"]
+        if dates := date_terms(cards, self._ground.question.periods):
+            bonus += weights.DATE_BONUS * (dates["near_date"] | dates["about_date"])
+        best = shortlist(cards, fuse(ranked, cards["id"]), bonus)
+        self._trace.note("shortlist", cards["id"][best])
+        return Candidates(cards.take(best), link[best], ranked)
+
+    @property
+    def _ids(self) -> np.ndarray:
+        return self._pool.cards["id"]
+
+    def _by_meaning(self, meaning: Meaning) -> Ranked:
+        vector, tag = meaning.embedding.vector, meaning.tag
+        if self._sketches and self._sketches.tag == tag:
+            ranked = self._sketches.by_meaning(vector)
+        else:
+            ranked = lists.by_meaning(self._scope, self._ground, vector, tag)
+        return self._in_scope(ranked, lambda: lists.by_meaning_strictly(self._scope, vector, tag))
+
+    def _in_scope(self, ranked: Ranked, read_strictly: Callable[[], Ranked]) -> Ranked:
+        """The head of a list, less what the filters drop; read again if that leaves too little."""
+        head = ranked if self._pool.is_whole else ranked.top(weights.LIST_LENGTH)
+        self._pool.read(head.memories.tolist())
+        passing = head.only(look_up(head.memories, self._ids)[0])
+        if not _falls_short(head, passing, self._wanted):
+            return passing.top_memories(weights.LIST_LENGTH)
         with sql.free_plans():
-            if short[0]:
-                ranked[0] = lists.by_keyword_strictly(scope, stats)
-            if meaning and short[1]:
-                ranked[1] = lists.by_meaning_strictly(scope, meaning.embedding.vector, meaning.tag)
-        cards = _cards_of(scope, ground, ranked)
-    trace.note("filters", cards["id"])
+            strict = read_strictly()
+        self._pool.read(strict.memories.tolist())
+        return strict
 
-    links: dict[int, float] = {}
-    slots = cards["slot"]
-    if len(cards):
-        fused = fuse(ranked, cards["id"])
-        seeds = np.argsort(-fused, kind="stable")[:_LINK_SEEDS]
-        strengths = fused[seeds] / (fused.max() or 1)
-        links = linked_ids(dict(zip(cards["id"][seeds].tolist(), strengths.tolist(), strict=True)))
-        slots = missing_neighbours(slots, fused)
-    others = {*dated_ids(scope, question), *links}.difference(cards["id"].tolist())
-    if others or len(slots):
-        more = fetch_cards(scope, question, np.fromiter(others, np.int64), slots)
-        cards = merge_cards(cards, more)
-        trace.note("context", more["id"])
-    if not len(cards):
-        return Candidates(cards, np.empty(0), ranked)
-
-    link = np.array([links.get(pk, 0) for pk in cards["id"].tolist()])
-    bonus = weights.AUTHOR_BONUS * cards["named"] + weights.LINK_SHARE * link
-    if dates := date_terms(cards, question.periods):
-        bonus += weights.DATE_BONUS * (dates["near_date"] | dates["about_date"])
-    best = shortlist(cards, fuse(ranked, cards["id"]), bonus)
-    trace.note("shortlist", cards["id"][best])
-    return Candidates(cards.take(best), link[best], ranked)
+    def _read_context(self, ranked: list[Ranked], ids: Iterable[int] = ()) -> None:
+        if not self._pool.is_whole:
+            cards = self._pool.cards
+            slots = slots_around_best(cards["slot"], fuse(ranked, self._ids)) if len(cards) else []
+            self._pool.read(ids, slots)
 
 
-def _cards_of(scope: Scope, ground: Ground, ranked: list[Ranked]) -> np.ndarray:
-    ids = np.unique(np.concatenate([each.memories for each in ranked]))
-    return merge_cards(fetch_cards(scope, ground.question, ids))
-
-
-def _falls_short(ranked: Ranked, passing: np.ndarray, wanted: int) -> bool:
+def _falls_short(listed: Ranked, passing: Ranked, wanted: int) -> bool:
     """Whether filters, or a few long memories, took places that others should have had."""
-    if not ranked.cut:
+    if not listed.cut:
         return False
-    listed = set(ranked.memories.tolist())
-    kept = len(listed.intersection(passing.tolist()))
-    return kept < max(wanted, _SHARE_THAT_MUST_PASS * len(listed))
+    kept = len(set(passing.memories.tolist()))
+    return kept < max(wanted, _SHARE_THAT_MUST_PASS * len(set(listed.memories.tolist())))

@@ -1,14 +1,15 @@
 """What has to be known about the spaces before a question can be read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from memory.index.traits import midnight
-from memory.ranking.question import Question, find_namings, read_question
+from memory.ranking.question import Question, find_namings, read_question, reword
 from memory.ranking.weights import DAYS_TO_TELL
 from memory.reading.scope import Scope
-from memory.sql import fetch
+from memory.sql import fetch, text_array
 from memory.text.dates import NamedDate, Period, find_named_dates
 from memory.text.words import Form, read_words
 
@@ -59,18 +60,21 @@ class Ground:
         return sum(space.passages for space in self.spaces)
 
 
-def survey(scope: Scope, text: str) -> Ground:
+def survey(scope: Scope, text: str, *, on_reworded: Callable[[str], None]) -> Ground:
+    """`on_reworded` is given the text to embed as early as it can be known."""
     words = read_words(text).words
     sql = _SPACES.format(
         collection="" if scope.collection is None else "AND c.name = %(collection)s",
         speakers=scope.place("k"),
     )
-    content = list({word.folded for word in words if word.form is not Form.STOP})
+    content = text_array({word.folded for word in words if word.form is not Form.STOP})
     rows = fetch(sql, scope.params | {"words": content})
     namings = find_namings(text, words, (pair for row in rows for pair in row[-1]))
     dates = find_named_dates(text, today=scope.as_of.date())[:_MOST_DATES]
     periods, spans = _periods(scope, dates) if dates else ([], [])
-    question = read_question(text, namings=namings, dates=spans, periods=periods)
+    reworded = reword(text, words, namings, spans)
+    on_reworded(reworded)
+    question = read_question(text, reworded, namings=namings, dates=spans, periods=periods)
     return Ground([SpaceState(*row[:-1]) for row in rows], question)
 
 

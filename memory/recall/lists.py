@@ -5,6 +5,7 @@ afterwards. When that leaves too few, it is read again `strictly`: filtered befo
 """
 
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from memory.index.layout import ORDINAL_BITS
 from memory.index.tuning import POSTINGS_READ
 from memory.ranking.keywords import KeywordStats
 from memory.ranking.shortlist import NOTHING, Ranked, rank
-from memory.ranking.vectors import cosines, sketch_bits
+from memory.ranking.vectors import sketch_bits
 from memory.ranking.weights import LIST_LENGTH
 from memory.reading.scope import Scope
 from memory.recall.ground import Ground, SpaceState
@@ -42,34 +43,50 @@ SELECT p.term, {_POSTING.sql} FROM memory_posting p
 WHERE p.space_id = ANY(%(spaces)s::int8[]) AND p.term = ANY(%(terms)s::int8[]) AND {_PASSES_FILTERS}
 GROUP BY p.term
 """
-_WITH_VECTORS = """
-SELECT string_agg(int8send(near.passage_id), ''::bytea), string_agg(e.vector, ''::bytea)
-FROM ({nearest}) AS near, LATERAL (
-    SELECT vector FROM memory_encoding WHERE passage_id = near.passage_id OFFSET 0
-) AS e
+_SKETCHES = """
+SELECT string_agg(int8send(passage_id) || varbit_send(bits), ''::bytea), count(*) FROM ({rows}) AS s
+"""
+_EVERY = """
+SELECT passage_id, bits FROM memory_sketch s
+WHERE s.space_id = ANY(%(spaces)s::int8[]) AND s.tag = %(tag)s AND {place}
 """
 _SCAN = f"""(
-    SELECT passage_id FROM memory_sketch s
+    SELECT passage_id, bits FROM memory_sketch s
     WHERE s.space_id = ANY(%(scanned)s::int8[]) AND s.tag = %(tag)s AND {{place}}
     ORDER BY s.bits <~> %(bits)s::varbit, passage_id DESC LIMIT {LIST_LENGTH}
 )"""
 _WALK = f"""(
-    SELECT passage_id FROM memory_sketch s WHERE {{space}} AND {{place}}
+    SELECT passage_id, bits FROM memory_sketch s WHERE {{space}} AND {{place}}
     ORDER BY {{bits}} <~> %(bits)s::varbit LIMIT {LIST_LENGTH}
 )"""
 _FILTERED_SCAN = f"""
-SELECT memory_id << {ORDINAL_BITS} | (best & {_ORDINALS}) AS passage_id FROM (
+SELECT s.passage_id, s.bits FROM (
     SELECT passage_id >> {ORDINAL_BITS} AS memory_id,
         min((bits <~> %(bits)s::varbit)::int8 << {ORDINAL_BITS} | (passage_id & {_ORDINALS})) best
     FROM memory_sketch s
     WHERE s.space_id = ANY(%(spaces)s::int8[]) AND s.tag = %(tag)s AND {_PASSES_FILTERS}
     GROUP BY 1 ORDER BY 2, 1 DESC LIMIT {LIST_LENGTH}
-) AS each_memory
+) AS near JOIN memory_sketch s USING (memory_id)
+WHERE s.passage_id & {_ORDINALS} = near.best & {_ORDINALS} AND s.tag = %(tag)s
 """
 _WIDE_WALK = f"SET LOCAL hnsw.ef_search = {LIST_LENGTH}"
 
 
+class Sketches(NamedTuple):
+    tag: int
+    passages: np.ndarray
+    bits: np.ndarray
+
+    def by_meaning(self, vector: np.ndarray) -> Ranked:
+        """Ranked by the cosine between the question's vector, as floats, and each one's signs."""
+        if not len(self.passages):
+            return NOTHING
+        cosines = (2 * (self.bits[:, : len(vector)] @ vector) - vector.sum()) / len(vector) ** 0.5
+        return rank(self.passages, cosines, most=len(cosines))
+
+
 def by_keyword(scope: Scope, ground: Ground) -> tuple[Ranked, KeywordStats]:
+    """Every passage among the best postings of the question's terms."""
     keywords = ground.question.keywords
     terms = {term for keyword in keywords for term in keyword.terms}
     place = "true" if scope.collection is None else scope.place("p")
@@ -81,16 +98,14 @@ def by_keyword(scope: Scope, ground: Ground) -> tuple[Ranked, KeywordStats]:
         counts[term] += max(len(postings[-1][1]), round((share or 0) * sizes[space_id]))
     stats = KeywordStats(keywords, counts, ground.passages)
     cut = any(len(each) == POSTINGS_READ for _, each in postings)
-    return stats.rank(postings, most=LIST_LENGTH, cut=cut), stats
+    return stats.rank(postings, cut=cut), stats
 
 
 def by_keyword_strictly(scope: Scope, stats: KeywordStats) -> Ranked:
     sql = _FILTERED_POSTINGS.format(row="p", scope=scope.sql)
     rows = fetch(sql, scope.params | {"terms": array(stats.terms)})
     postings = [(term, _POSTING.read(packed)) for term, packed in rows]
-    ranked = stats.rank(postings, most=1 << 31, cut=False)
-    best_of_each = np.unique(ranked.memories, return_index=True)[1]
-    return rank(ranked.passages[best_of_each], ranked.scores[best_of_each], most=LIST_LENGTH)
+    return stats.rank(postings, cut=False).top_memories(LIST_LENGTH)
 
 
 def by_meaning(scope: Scope, ground: Ground, vector: np.ndarray, tag: int) -> Ranked:
@@ -112,17 +127,29 @@ def by_meaning_strictly(scope: Scope, vector: np.ndarray, tag: int) -> Ranked:
     return _rescore(_FILTERED_SCAN.format(row="s", scope=scope.sql), scope.params, vector, tag)
 
 
+def all_sketches(scope: Scope, tag: int) -> Sketches:
+    """For a scope so small that it is quicker to read ahead than to search afterwards."""
+    place = "true" if scope.collection is None else scope.place("s")
+    return _read_sketches(_EVERY.format(place=place), scope.params, tag)
+
+
 def _worth_walking(space: SpaceState, tag: int) -> bool:
     """A graph covers a whole space, so a lesser collection of it is quicker to scan."""
     return space.graph_tag == tag and space.passages > space.tuned_passages / 2
 
 
 def _rescore(nearest: str, params: dict[str, object], vector: np.ndarray, tag: int) -> Ranked:
-    params = params | {"tag": tag, "bits": sketch_bits(vector)}
-    [(ids, vectors)] = fetch(_WITH_VECTORS.format(nearest=nearest), params)
-    if ids is None:
-        return NOTHING
-    passages = np.frombuffer(ids, ">i8").astype(np.int64)
-    return rank(
-        passages, cosines(vectors, vector), most=LIST_LENGTH, cut=len(passages) >= LIST_LENGTH
+    ranked = _read_sketches(nearest, params | {"bits": sketch_bits(vector)}, tag).by_meaning(vector)
+    return ranked._replace(cut=len(ranked.passages) >= LIST_LENGTH)
+
+
+def _read_sketches(rows: str, params: dict[str, object], tag: int) -> Sketches:
+    [(packed, count)] = fetch(_SKETCHES.format(rows=rows), params | {"tag": tag})
+    if not count:
+        return Sketches(tag, NOTHING.passages, np.empty((0, 0)))
+    # Postgres sends the number of bits before them.
+    sent = np.frombuffer(
+        packed, [("id", ">i8"), ("", ">i4"), ("bits", "u1", len(packed) // count - 12)]
     )
+    signs = np.unpackbits(sent["bits"], axis=1).astype(np.float32)
+    return Sketches(tag, sent["id"].astype(np.int64), signs)

@@ -64,27 +64,31 @@ def score(
         )
 
     owners = np.array(ids) >> ORDINAL_BITS
-    firsts = np.flatnonzero(np.diff(owners, prepend=-1))
-    appeal = own if asked.vectors is not None else own + np.nan_to_num(cosine)
-    best = np.lexsort(
-        (-appeal, np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(ids))))
-    )[firsts]
+    starts_memory = np.concatenate(([True], owners[1:] != owners[:-1]))
+    firsts = np.flatnonzero(starts_memory)
+    appeal = own if asked.vectors is not None else own + np.fmax(cosine, 0)
+    best = np.lexsort((-appeal, starts_memory.cumsum()))[firsts]
     has = np.maximum.reduceat(keyword_weights, firsts) > 0
     cosine = np.fmax.reduceat(cosine, firsts)
     dates = date_terms(cards, question.periods)
+    author = cards["named"]
+    if ranks := question.mention_ranks:
+        # A fact about someone is as much theirs as a message from them.
+        author = np.maximum(author, (has[:, stats.columns[-len(ranks) :]] * ranks).max(axis=1))
     evidence = Evidence(
         cards=cards,
         words=np.maximum.reduceat(words, firsts),
         word_weights=asked.weights,
         own=own[best],
         keywords=np.maximum.reduceat(keyword_weights @ stats.idf, firsts),
-        cosine=np.nan_to_num(cosine, nan=scale.text.unrelated if scale else 0),
+        cosine=np.where(np.isnan(cosine), scale.text.unrelated if scale else 0, cosine),
         exact=has @ floor.rare_shares(question, stats),
+        author=author,
         link=candidates.link,
         dates=dates,
-        asks_when=question.asks_when,
+        question=question,
     )
-    named = (cards["named"] > 0) | dates.get("on_date", False) | dates.get("about_date", False)
+    named = (author > 0) | dates.get("on_date", False) | dates.get("about_date", False)
     signals = floor.Signals(cosine=cosine, own=own[best], has=has, named=named)
     relevance, passes_floor = floor.judge(signals, question, stats, scale)
     relevance = relevance * np.where(cards["inferred"], weights.INFERRED_WEIGHT, 1)

@@ -1,6 +1,5 @@
 """Embedding the question, while its keywords are being looked up."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from memory import runtime
@@ -10,9 +9,6 @@ from memory.models import Job
 from memory.ranking.calibration import Scale
 from memory.ranking.vectors import label_of, tag_of
 from memory.recall.ground import Ground
-
-_THREADS = 32
-_pool = ThreadPoolExecutor(_THREADS, "embed-question")
 
 
 class Meaning(NamedTuple):
@@ -25,19 +21,21 @@ class Meaning(NamedTuple):
         return tag_of(self.label)
 
 
-def start_embedding(text: str) -> Future[Meaning | None]:
-    return _pool.submit(_embed, text)
+class PendingMeaning:
+    """One question's embedding, made on another thread."""
 
+    def start(self, text: str) -> None:
+        self._future = runtime.in_background(_embed, text)
 
-def finish_embedding(started: Future[Meaning | None], warnings: list[str]) -> Meaning | None:
-    try:
-        meaning = started.result()
-    except ModelUnavailable as problem:
-        runtime.note_embedder(problem)
-        warnings.append(f"Searched by keyword only: {problem.message}")
-        return None
-    runtime.note_embedder(None)
-    return meaning
+    def result(self, warnings: list[str]) -> Meaning | None:
+        try:
+            meaning = self._future.result()
+        except ModelUnavailable as problem:
+            runtime.note_embedder(problem)
+            warnings.append(f"Searched by keyword only: {problem.message}")
+            return None
+        runtime.note_embedder(None)
+        return meaning
 
 
 def notice_other_embedder(ground: Ground, meaning: Meaning, warnings: list[str]) -> None:

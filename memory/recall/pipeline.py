@@ -9,11 +9,10 @@ from memory.ranking import floor, weights
 from memory.ranking.question import Question
 from memory.reading.rows import memories_by_pk
 from memory.reading.scope import Scope
-from memory.recall import lists
-from memory.recall.candidates import gather
+from memory.recall.candidates import Gathering
 from memory.recall.ground import survey
 from memory.recall.matching import Scored, score
-from memory.recall.meaning import finish_embedding, notice_other_embedder, start_embedding
+from memory.recall.meaning import PendingMeaning, notice_other_embedder
 from memory.recall.trace import Trace
 from memory.shapes import Explanation, Hit, HitExplanation, Recalled
 from memory.text.terms import matching_spans
@@ -36,27 +35,18 @@ def recall(
     """`min_relevance` cuts single hits, and stands in for the floor, which judges the question."""
     trace = Trace()
     reply = Recalled(hits=[], refusal=None, warnings=[])
+    pending = PendingMeaning()
+    ground = survey(scope, query, on_reworded=pending.start)
+    question = ground.question
     with sql.snapshot():
-        ground = survey(scope, query)
-        question = ground.question
-        embedding = start_embedding(question.embedded_as)
         trace.note("question")
-        keyword_list, stats = lists.by_keyword(scope, ground)
-        trace.note("keywords", keyword_list.memories)
-        meaning = finish_embedding(embedding, reply["warnings"])
+        gathering = Gathering(scope, ground, wanted=k, trace=trace)
+        meaning = pending.result(reply["warnings"])
         trace.note("embedding")
-        candidates = gather(
-            scope,
-            ground,
-            keyword_list=keyword_list,
-            stats=stats,
-            meaning=meaning,
-            wanted=k,
-            trace=trace,
-        )
+        candidates = gathering.finish(meaning)
         confidence = 0.0
         if len(candidates.cards):
-            scored = score(candidates, question, stats, meaning)
+            scored = score(candidates, question, gathering.stats, meaning)
             confidence = float(scored.relevance.max())
             order = np.lexsort((-scored.ids, -scored.parts.sum(axis=1).round(6)))
             trace.note("word by word", scored.ids[order])
@@ -127,6 +117,6 @@ def _refusal(candidates: int, passages: int, confidence: float, min_relevance: f
         return f"No memory reaches a relevance of {min_relevance:g}."
     return (
         f"Nothing stored seems to be about this: the closest memory has a relevance of "
-        f"{confidence:.2f}, under the floor of {floor.floor_for(passages):.2f}. "
+        f"{confidence:.2f}, under the floor of {floor.floor_for(candidates, passages):.2f}. "
         "Set min_relevance to 0 to see the nearest anyway."
     )

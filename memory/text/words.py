@@ -58,6 +58,7 @@ def fold(text: str) -> str:
 def read_words(text: str) -> Reading:
     pattern = _ASCII_WORD if text.isascii() else _WORD
     found = [(m.start(), m.end(), fold(m[0]), m.lastindex) for m in pattern.finditer(text)]
+    found = [each for each in found if each[2]]  # a soft hyphen alone folds to nothing
     language = _guess_language({folded for _, _, folded, _ in found})
     stop_words = STOP_WORDS[language]
     shouted = len(found) > 2 and text.isupper()

@@ -13,7 +13,7 @@ from memory import sql
 from memory.access import no_such_memory
 from memory.index.indexer import Indexer
 from memory.index.traits import join_thread, set_traits
-from memory.index.upkeep import request_upkeep
+from memory.index.upkeep import index_state, request_upkeep
 from memory.models import Memory
 from memory.writing import store
 
@@ -61,8 +61,9 @@ def open_write(indexer: Indexer, collections: Iterable[str]) -> Iterator[Write]:
     with sql.writing():
         locked = store.lock_collections(indexer.space_id, collections)
         yield Write(indexer, locked, timezone.now())
+        state = index_state(indexer.space_id)
         if passages := indexer.flush():
-            request_upkeep(indexer.space_id, passages)
+            request_upkeep(indexer.space_id, state, passages)
 
 
 def locate(caller: Caller, uid: str) -> tuple[int, str]:

@@ -11,7 +11,7 @@ from memory.models import Memory
 from memory.shapes import MemoryData
 from memory.sql import Params, array, fetch
 
-_COLUMNS = [field.attname for field in Memory._meta.concrete_fields]
+_COLUMNS = [field.attname for field in Memory._meta.concrete_fields if not field.generated]
 _TYPES = {"tags": "::text[]", "entities": "::text[]", "restated": "::timestamptz[]"}
 _NAMES = ", ".join(f'"{column}"' for column in _COLUMNS)
 _VALUES = ", ".join(f"%({column})s{_TYPES.get(column, '')}" for column in _COLUMNS)

@@ -148,4 +148,9 @@ def test_neither_calls_nor_pages_can_starve_the_other(owner, settings, monkeypat
             return {reply.status_code for reply in (other, *await waiting)}
 
     page_threads = Threads(crowd, "page")
-    assert asyncio.run(run()) == {200}
+    try:
+        assert asyncio.run(run()) == {200}
+    finally:
+        # The gateway's threads keep their connections.
+        connection.close()
+        connection.close_pool()

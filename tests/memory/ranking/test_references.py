@@ -43,7 +43,7 @@ def test_bm25_agrees_with_bm25s(monkeypatch):
         for term in keyword.terms
     ]
     stats = KeywordStats(keywords, {term: len(rows) for term, rows in postings}, len(corpus))
-    ranked = stats.rank(postings, most=len(corpus), cut=False)
+    ranked = stats.rank(postings, cut=False)
 
     expected = reference.get_scores(query) * (terms.K1 + 1)
     assert ranked.scores == pytest.approx(expected[ranked.passages], rel=0.002)

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("hashed")
 
 CROWD = [f"Ferry timetable entry {n}" for n in range(700)]
 FEW = [
-    f"Somebody once mentioned a ferry, among a great many other things, on page {n}"
+    f"Somebody once mentioned a ferry timetable, among a great many other things, on page {n}"
     for n in range(12)
 ]
 

@@ -1,0 +1,59 @@
+"""The cards that one recall has read so far. Only memories in scope have one."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from memory.index.card import CARD
+from memory.ranking.arrays import first_places
+from memory.ranking.question import Question
+from memory.reading.rows import rows_by
+from memory.reading.scope import Scope
+from memory.sql import array, fetch, text_array
+
+# A card is followed by 1 if the question names its author, or 2 if it names them first.
+_SENT = np.dtype([*CARD.dtype.descr, ("named", ">i2")])
+_CARDS = """
+SELECT string_agg(m.card || CASE
+    WHEN m.author = ANY(%(first_authors)s::text[]) THEN '\\x0002'::bytea
+    WHEN m.author = ANY(%(authors)s::text[]) THEN '\\x0001' ELSE '\\x0000'
+END, ''::bytea) FROM {rows} WHERE {{scope}}
+"""
+_BY_ID = _CARDS.format(rows=rows_by("id", "ids"))
+_BY_SLOT = _CARDS.format(rows=rows_by("slot", "slots"))
+_ALL = _CARDS.format(rows="memory_memory m")
+
+
+class Pool:
+    def __init__(self, scope: Scope, question: Question) -> None:
+        self.cards = np.empty(0, _SENT.newbyteorder("="))
+        """In order of id."""
+        self.is_whole = False
+        self._scope = scope
+        self._params = scope.params | {
+            "authors": text_array(question.authors),
+            "first_authors": text_array(question.first_authors),
+        }
+        self._packed = b""
+        self._tried_ids: set[int] = set()
+        self._tried_slots: set[int] = set()
+
+    def read_all(self) -> None:
+        self._read([_ALL], {})
+        self.is_whole = True
+
+    def read(self, ids: Iterable[int], slots: Iterable[int] = ()) -> None:
+        """Add the cards of these memories, and of those in these slots, unless already tried."""
+        if self.is_whole:
+            return
+        ids, slots = set(ids) - self._tried_ids, set(slots) - self._tried_slots
+        if queries := [query for query, wanted in ((_BY_ID, ids), (_BY_SLOT, slots)) if wanted]:
+            self._read(queries, {"ids": array(ids), "slots": array(slots)})
+            self._tried_ids.update(ids, self.cards["id"].tolist())
+            self._tried_slots.update(slots, self.cards["slot"].tolist())
+
+    def _read(self, queries: list[str], params: dict[str, str]) -> None:
+        sql = " UNION ALL ".join(queries).format(scope=self._scope.sql)
+        self._packed += b"".join(packed or b"" for (packed,) in fetch(sql, self._params | params))
+        cards = np.frombuffer(self._packed, _SENT).astype(self.cards.dtype)
+        self.cards = cards.take(first_places(cards["id"]))
