@@ -33,6 +33,9 @@ class MemoryData(TypedDict):
     valid_from: str
     valid_until: str | None
     recorded_at: str
+    about_from: str | None
+    """With `about_until`, the period its text speaks of: "yesterday" is the day before `at`."""
+    about_until: str | None
 
 
 class UpdatedMemory(MemoryData):
@@ -43,7 +46,11 @@ class Added(TypedDict):
     id: str
     status: str
     superseded: list[str]
+    why: dict[str, str]
+    """For each id in `superseded` and `conflicts`, the reason."""
     conflicts: list[MemoryData]
+    flagged: list[str]
+    """Decisions that rest on what this superseded."""
     redacted: list[str]
     warnings: list[str]
 
@@ -77,6 +84,7 @@ class Hit(MemoryData):
     score: float
     relevance: float
     match: str
+    conflicts: list[MemoryData]
     explain: NotRequired[HitExplanation]
 
 
@@ -110,6 +118,59 @@ class Context(TypedDict):
 
 class Listing(TypedDict):
     items: list[MemoryData]
+    next_cursor: str | None
+
+
+class Corrected(TypedDict):
+    id: str
+    superseded: list[str]
+    conflicts: list[MemoryData]
+    flagged: list[str]
+    redacted: list[str]
+    warnings: list[str]
+
+
+class Change(TypedDict):
+    at: str
+    reason: str
+
+
+class Version(MemoryData):
+    known_from: str
+    known_until: str | None
+    """When it was corrected or edited; null while this text is still believed of its interval."""
+    superseded_by: str | None
+    why: str | None
+    changes: list[Change]
+
+
+class History(TypedDict):
+    versions: list[Version]
+    truncated: bool
+
+
+class Snapshot(TypedDict):
+    as_of: str
+    known_at: str
+    items: list[MemoryData]
+    next_cursor: str | None
+
+
+class ConflictData(TypedDict):
+    id: str
+    earlier: MemoryData
+    later: MemoryData
+    why: str
+    raised_at: str
+    status: str
+    kept: str | None
+    settled_by: str | None
+    settled_at: str | None
+
+
+class Conflicts(TypedDict):
+    conflicts: list[ConflictData]
+    total: int
     next_cursor: str | None
 
 

@@ -24,7 +24,13 @@ _FREE_PLANS = (
     "SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_seqscan = on; "
     "SET LOCAL enable_bitmapscan = on"
 )
-_SENDERS = {"i8": "int8send", "i4": "int4send", "i2": "int2send", "f4": "float4send"}
+_SENDERS = {
+    "i8": "int8send",
+    "i4": "int4send",
+    "i2": "int2send",
+    "f4": "float4send",
+    "f8": "float8send",
+}
 
 
 def fetch(sql: str, params: Params, *, rows: RowFactory[Any] = tuple_row) -> list[Any]:

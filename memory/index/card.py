@@ -27,6 +27,12 @@ CARD = Packed(
     said=_day("at"),
     about_from=_day("about_from"),
     about_until=_day("about_until"),
+    held_from=_day("valid_from"),
+    held_until=(
+        "f8",
+        "coalesce(extract(epoch FROM valid_until AT TIME ZONE 'UTC')::float8, 'inf')",
+    ),
+    event=_flag("type = 'episodic'"),
     pinned=_flag("pinned"),
     inferred=_flag("evidence = 'inferred'"),
     importance=("f4", "coalesce(importance - 0.5, 0)::float4"),

@@ -174,6 +174,17 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "dismissed_text",
+                    models.UUIDField(
+                        help_text="While it is dismissed, a hash by which its text is known again.",
+                        null=True,
+                    ),
+                ),
+                (
+                    "contested",
+                    models.BooleanField(default=False, help_text="Whether it has had a conflict."),
+                ),
+                (
                     "succession",
                     models.TextField(blank=True, help_text="Why it was superseded.", null=True),
                 ),
@@ -228,7 +239,7 @@ class Migration(migrations.Migration):
                         db_persist=True,
                         expression=models.Func(
                             output_field=models.BinaryField(),
-                            template="int8send(id) || int8send(coalesce(slot, '-9223372036854775808'::int8)) || int4send(position) || int4send(words) || int4send(passages) || int2send(new_terms) || int2send(names) || float4send(asking::float4) || int2send((tells_time)::int4::int2) || int2send((type = 'episodic' AND slot IS NOT NULL)::int4::int2) || int4send(coalesce((at AT TIME ZONE 'UTC')::date - date '2000-01-01', -1073741824)) || int4send(coalesce((about_from AT TIME ZONE 'UTC')::date - date '2000-01-01', -1073741824)) || int4send(coalesce((about_until AT TIME ZONE 'UTC')::date - date '2000-01-01', -1073741824)) || int2send((pinned)::int4::int2) || int2send((evidence = 'inferred')::int4::int2) || float4send(coalesce(importance - 0.5, 0)::float4) || float4send(((helpful - unhelpful) / (helpful + unhelpful + 2.0))::float4)",
+                            template="int8send(id) || int8send(coalesce(slot, '-9223372036854775808'::int8)) || int4send(position) || int4send(words) || int4send(passages) || int2send(new_terms) || int2send(names) || float4send(asking::float4) || int2send((tells_time)::int4::int2) || int2send((type = 'episodic' AND slot IS NOT NULL)::int4::int2) || int4send(coalesce((at AT TIME ZONE 'UTC')::date - date '2000-01-01', -1073741824)) || int4send(coalesce((about_from AT TIME ZONE 'UTC')::date - date '2000-01-01', -1073741824)) || int4send(coalesce((about_until AT TIME ZONE 'UTC')::date - date '2000-01-01', -1073741824)) || int4send(coalesce((valid_from AT TIME ZONE 'UTC')::date - date '2000-01-01', -1073741824)) || float8send(coalesce(extract(epoch FROM valid_until AT TIME ZONE 'UTC')::float8, 'inf')) || int2send((type = 'episodic')::int4::int2) || int2send((pinned)::int4::int2) || int2send((evidence = 'inferred')::int4::int2) || float4send(coalesce(importance - 0.5, 0)::float4) || float4send(((helpful - unhelpful) / (helpful + unhelpful + 2.0))::float4)",
                         ),
                         output_field=models.BinaryField(),
                     ),
@@ -280,6 +291,23 @@ class Migration(migrations.Migration):
                 (
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                (
+                    "keep_corrected_days",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        default=14,
+                        help_text="How long a text that was corrected is kept. Empty keeps it for good.",
+                        null=True,
+                    ),
+                ),
+                (
+                    "keep_history_days",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        help_text="How long a fact is kept once it has stopped being true. Empty keeps it for good.",
+                        null=True,
+                    ),
                 ),
                 (
                     "embedder",
@@ -335,6 +363,59 @@ class Migration(migrations.Migration):
                         related_name="+",
                         to="memory.memory",
                     ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Rejection",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "uid",
+                    models.CharField(
+                        default=core.ids.new_id,
+                        editable=False,
+                        max_length=16,
+                        unique=True,
+                        verbose_name="id",
+                    ),
+                ),
+                ("purpose", models.TextField()),
+                (
+                    "subject",
+                    models.CharField(
+                        db_index=True, help_text="The id of what it was written for.", max_length=16
+                    ),
+                ),
+                ("text", models.TextField()),
+                (
+                    "invented",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(),
+                        help_text="What it has that its inputs have not.",
+                        size=None,
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                (
+                    "collection",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="rejections",
+                        to="memory.collection",
+                    ),
+                ),
+                (
+                    "inputs",
+                    models.ManyToManyField(blank=True, related_name="+", to="memory.memory"),
                 ),
             ],
         ),
@@ -403,6 +484,8 @@ class Migration(migrations.Migration):
                         choices=[
                             ("index", "Index what lacks vectors or current terms"),
                             ("tune", "Refresh statistics and the HNSW index"),
+                            ("judge", "Ask the language model about open conflicts"),
+                            ("rewrite", "Ask the language model for decisions' strategies"),
                         ]
                     ),
                 ),
@@ -445,6 +528,77 @@ class Migration(migrations.Migration):
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
+                        to="memory.space",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Conflict",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "uid",
+                    models.CharField(
+                        default=core.ids.new_id,
+                        editable=False,
+                        max_length=16,
+                        unique=True,
+                        verbose_name="id",
+                    ),
+                ),
+                ("why", models.TextField(help_text="A fixed phrase: it never quotes the facts.")),
+                ("raised_at", models.DateTimeField()),
+                (
+                    "kept",
+                    models.TextField(
+                        blank=True,
+                        choices=[("earlier", "Earlier"), ("later", "Later"), ("both", "Both")],
+                        null=True,
+                    ),
+                ),
+                (
+                    "settled_by",
+                    models.TextField(
+                        blank=True,
+                        choices=[("rule", "Rule"), ("model", "Model"), ("caller", "Caller")],
+                        null=True,
+                    ),
+                ),
+                ("settled_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "judged_at",
+                    models.DateTimeField(
+                        blank=True, help_text="When the language model was asked.", null=True
+                    ),
+                ),
+                (
+                    "earlier",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.memory",
+                    ),
+                ),
+                (
+                    "later",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.memory",
+                    ),
+                ),
+                (
+                    "space",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="conflicts",
                         to="memory.space",
                     ),
                 ),
@@ -521,6 +675,30 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="ClaimKey",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.BigIntegerField(help_text="A hash that takes in the collection.")),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.memory",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["key", "memory"], name="claim_by_key")],
+            },
         ),
         migrations.CreateModel(
             name="Sketch",
@@ -693,6 +871,30 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="memory",
+            index=models.Index(
+                condition=models.Q(("dismissed_text__isnull", False)),
+                fields=["collection", "dismissed_text"],
+                name="memory_by_dismissed_text",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("valid_until__isnull", False)),
+                fields=["space", "valid_until"],
+                name="memory_by_end",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
+                condition=models.Q(("corrected_at__isnull", False)),
+                fields=["space", "corrected_at"],
+                name="memory_by_correction",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
             index=django.contrib.postgres.indexes.GinIndex(fields=["tags"], name="memory_by_tag"),
         ),
         migrations.AddConstraint(
@@ -737,6 +939,17 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="frequentterm",
             constraint=models.UniqueConstraint(fields=("space", "term"), name="frequent_term_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="conflict",
+            constraint=models.UniqueConstraint(fields=("earlier", "later"), name="conflict_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="conflict",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("earlier", models.F("later")), _negated=True),
+                name="conflict_of_two",
+            ),
         ),
         migrations.AddConstraint(
             model_name="collection",

@@ -1,11 +1,15 @@
-from memory.models.index import Encoding, FrequentTerm, Passage, Posting, Sketch, Speaker
+from memory.models.conflicts import Conflict
+from memory.models.index import ClaimKey, Encoding, FrequentTerm, Passage, Posting, Sketch, Speaker
 from memory.models.jobs import Job
 from memory.models.memories import Evidence, Hidden, Memory, MemoryType, Revision, Status
+from memory.models.rejections import Rejection
 from memory.models.spaces import DEFAULT_COLLECTION, Collection, Space
 
 __all__ = [
     "DEFAULT_COLLECTION",
+    "ClaimKey",
     "Collection",
+    "Conflict",
     "Encoding",
     "Evidence",
     "FrequentTerm",
@@ -15,6 +19,7 @@ __all__ = [
     "MemoryType",
     "Passage",
     "Posting",
+    "Rejection",
     "Revision",
     "Sketch",
     "Space",

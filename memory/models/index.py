@@ -118,6 +118,19 @@ class Speaker(models.Model):
         return f"Speaker {self.pk}"
 
 
+class ClaimKey(models.Model):
+    """A key that facts share when one might replace the other."""
+
+    memory = _link(Memory, indexed=True)
+    key = models.BigIntegerField(help_text="A hash that takes in the collection.")
+
+    class Meta:
+        indexes = [models.Index(fields=["key", "memory"], name="claim_by_key")]
+
+    def __str__(self) -> str:
+        return f"Claim key {self.pk}"
+
+
 class FrequentTerm(models.Model):
     """The share of a space's passages that hold a term, for terms too common to count on recall."""
 

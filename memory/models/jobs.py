@@ -10,6 +10,8 @@ class Job(models.Model):
     class Kind(models.TextChoices):
         INDEX = "index", "Index what lacks vectors or current terms"
         TUNE = "tune", "Refresh statistics and the HNSW index"
+        JUDGE = "judge", "Ask the language model about open conflicts"
+        REWRITE = "rewrite", "Ask the language model for decisions' strategies"
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="jobs", db_index=False)
     kind = models.TextField(choices=Kind)

@@ -90,6 +90,10 @@ class Memory(models.Model):
 
     status = models.TextField(choices=Status, default=Status.CURRENT.value)
     hidden = models.TextField(choices=Hidden, null=True, blank=True)
+    dismissed_text = models.UUIDField(
+        null=True, help_text="While it is dismissed, a hash by which its text is known again."
+    )
+    contested = models.BooleanField(default=False, help_text="Whether it has had a conflict.")
     successor = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="predecessors", db_index=False
     )
@@ -157,6 +161,21 @@ class Memory(models.Model):
                 fields=["space", "about_from"],
                 condition=Q(about_from__isnull=False),
                 name="memory_by_period",
+            ),
+            models.Index(
+                fields=["collection", "dismissed_text"],
+                condition=Q(dismissed_text__isnull=False),
+                name="memory_by_dismissed_text",
+            ),
+            models.Index(
+                fields=["space", "valid_until"],
+                condition=Q(valid_until__isnull=False),
+                name="memory_by_end",
+            ),
+            models.Index(
+                fields=["space", "corrected_at"],
+                condition=Q(corrected_at__isnull=False),
+                name="memory_by_correction",
             ),
             GinIndex(fields=["tags"], name="memory_by_tag"),
         ]

@@ -14,6 +14,17 @@ class Space(models.Model):
     uid = models.CharField("id", max_length=ID_LENGTH, unique=True, default=new_id, editable=False)
     name = models.CharField(max_length=limits.NAME_CHARS, blank=True)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
+    keep_corrected_days = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        default=14,
+        help_text="How long a text that was corrected is kept. Empty keeps it for good.",
+    )
+    keep_history_days = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        help_text="How long a fact is kept once it has stopped being true. Empty keeps it for good.",
+    )
     embedder = models.TextField(
         blank=True, editable=False, help_text="The model that the vectors were last completed with."
     )

@@ -28,7 +28,15 @@ _DERIVED = {
 _COLUMNS = ", ".join(
     f'{_DERIVED.get(name, f"m.{name}")} AS "{name}"' for name in MemoryData.__annotations__
 )
-_TIMES = ("verified_at", "at", "valid_from", "valid_until", "recorded_at")
+_TIMES = (
+    "verified_at",
+    "at",
+    "valid_from",
+    "valid_until",
+    "recorded_at",
+    "about_from",
+    "about_until",
+)
 
 
 def iso(moment: datetime) -> str:

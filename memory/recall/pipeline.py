@@ -78,6 +78,7 @@ def _hits(scope: Scope, scored: Scored, order: np.ndarray, explained: Question |
         hit = cast(Hit, memories[pks[place]])
         hit["score"], hit["relevance"] = scores[place], relevances[place]
         hit["match"] = hit["text"][start:stop]
+        hit["conflicts"] = []
         if explained:
             parts = zip(
                 weights.TERMS, scored.parts[order[place]].round(_DIGITS).tolist(), strict=True

@@ -79,7 +79,9 @@ def _add(write: Write, draft: Draft, collection_id: int, named: list[int]) -> Ad
         id=memory.uid,
         status=status,
         superseded=[each.uid for each in superseded],
+        why={},
         conflicts=[],
+        flagged=[],
         redacted=draft.redacted,
         warnings=[],
     )

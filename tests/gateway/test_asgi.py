@@ -112,10 +112,11 @@ def test_neither_calls_nor_pages_can_starve_the_other(owner, settings, monkeypat
     """More requests than there are connections hang, each holding one; the other kind answers."""
     release = threading.Event()
     crowd = settings.DATABASES["default"]["OPTIONS"]["pool"]["max_size"] + 1
-    holding = []
+    holding, kept = [], []
 
     def work(kind):
         connection.ensure_connection()
+        kept.append(connection.connection)
         if kind == stuck:
             holding.append(kind)
             release.wait(60)
@@ -154,3 +155,5 @@ def test_neither_calls_nor_pages_can_starve_the_other(owner, settings, monkeypat
         # The gateway's threads keep their connections.
         connection.close()
         connection.close_pool()
+        for link in kept:
+            link.pgconn.finish()

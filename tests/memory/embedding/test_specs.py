@@ -107,7 +107,8 @@ def test_heavy_libraries_are_imported_only_when_they_are_used(model_dir):
     script = """
 import pathlib, sys
 from memory.embedding import load_embedder
-heavy = {"ctranslate2", "django", "httpx2", "huggingface_hub", "tokenizers", "torch", "transformers"}
+heavy = {"django"}
+heavy |= {"ctranslate2", "httpx2", "huggingface_hub", "tokenizers", "torch", "transformers"}
 embedder = load_embedder("default", model_dir=pathlib.Path(sys.argv[1]))
 print(sorted(heavy & set(sys.modules)))
 embedder.embed(["a"])
