@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from accounts import services
-from accounts.models import ApiKey, SignInLink, User
+from accounts.models import ApiKey, SignInLink, TokenUsage, User
 from core.admin import ErasingAdmin, ViewAdmin
 from core.caller import Caller
 from memory.admin import describe_contents
@@ -63,3 +63,10 @@ class SignInLinkAdmin(ViewAdmin):
     search_fields = ["user__email"]
     secret_fields = ["digest"]
     deletable = True
+
+
+@admin.register(TokenUsage)
+class TokenUsageAdmin(ViewAdmin):
+    list_display = ["day", "user", "purpose", "tokens"]
+    list_select_related = ["user"]
+    search_fields = ["user__email", "purpose__exact"]

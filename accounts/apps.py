@@ -6,9 +6,11 @@ class AccountsConfig(AppConfig):
     name = "accounts"
 
     def ready(self) -> None:
-        from accounts.services import links, users
+        from accounts.services import links, usage, users
         from core import hooks
 
         # A signal, because a queryset and the admin delete rows without calling `User.delete`.
         post_delete.connect(users.erase_space, sender=self.get_model("User"))
         hooks.housekeeping.register(links.drop_expired_links)
+        hooks.charge_tokens.register(usage.charge_tokens)
+        hooks.tokens_used.register(usage.tokens_used)

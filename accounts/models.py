@@ -119,3 +119,21 @@ class SignInLink(models.Model):
 
     def __str__(self) -> str:
         return f"Sign in as {self.user}" if self.user else "Set up the owner"
+
+
+class TokenUsage(models.Model):
+    """The language-model tokens that an account used for one purpose on one day (UTC)."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="token_usage", db_index=False)
+    day = models.DateField()
+    purpose = models.TextField()
+    tokens = models.BigIntegerField(default=0, help_text="Includes what calls under way may cost.")
+
+    class Meta:
+        verbose_name_plural = "token usage"
+        constraints = [
+            models.UniqueConstraint(fields=["user", "day", "purpose"], name="token_usage_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.purpose} on {self.day}"

@@ -1,6 +1,7 @@
 """What a lower app needs from a higher one. Apps fill these when they load."""
 
 from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from typing import Generic, TypeVar
 
 from django.http import HttpRequest
@@ -39,3 +40,12 @@ memories_erased: Hook[Callable[[int, Sequence[str]], None]] = Hook()
 
 housekeeping: Hook[Callable[[], None]] = Hook()
 """Called by beat once an hour, to drop what has outlived its use."""
+
+charge_tokens: Hook[Callable[[int, str, date, int, int | None], bool]] = Hook()
+"""Given a space, a purpose, a day, tokens and a limit, adds the tokens to the space's account.
+
+False, and nothing added, if the account had reached the limit or the space has no account.
+"""
+
+tokens_used: Hook[Callable[[int, date], dict[str, int]]] = Hook()
+"""The language-model tokens that a space's account used on a day, by purpose."""

@@ -22,6 +22,13 @@ EMBEDDER_KEY = environment.text("EMBEDDER_KEY")
 RERANKER = environment.text("RERANKER", "default")
 RERANKER_URL = environment.http_url("RERANKER_URL")
 RERANKER_KEY = environment.text("RERANKER_KEY")
+LLM_URL = environment.http_url("LLM_URL")
+LLM_KEY = environment.text("LLM_KEY")
+LLM_MODEL = environment.text("LLM_MODEL")
+LLM_TIMEOUT = environment.integer("LLM_TIMEOUT", 60, minimum=1)
+LLM_DAILY_TOKENS = environment.integer("LLM_DAILY_TOKENS", 1_000_000)
+if LLM_URL and not LLM_MODEL:
+    raise environment.BadSetting("LLM_MODEL", "must name a model when FERNERY_LLM_URL is set")
 WORKERS = environment.integer("WORKERS", 1, minimum=1)
 BACKUP_BEFORE_MIGRATING = environment.choice("BACKUP_BEFORE_MIGRATING", "on", "off") == "on"
 

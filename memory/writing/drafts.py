@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from core.errors import InvalidArgument
+from core.secrets import redact_value
 from memory.arguments import MemoryFields
 from memory.index.analysis import Wording
 from memory.models import Memory
 from memory.text.entities import find_entities
-from memory.text.secrets import redact_value
 
 _NOT_FIELDS = frozenset({"id", "redact", "supersedes", "collection", "ttl_days"})
 _REDACTED_FIELDS = ("text", "title", "url", "source", "kind", "tags", "entities", "metadata")

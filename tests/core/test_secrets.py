@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.text.secrets import redact, redact_value
+from core.secrets import redact, redact_value
 
 
 def noise(length, alphabet="aB3dE5gH7jK9mN1pQ"):

@@ -1,4 +1,4 @@
-"""Takes keys, tokens and passwords out of text before it is stored.
+"""Takes keys, tokens and passwords out of text before it is stored or sent to a model.
 
 A secret is known by its shape (a provider's prefix, a key block) or by its place (after
 `password=`, inside a URL). Randomness alone is never enough: hashes and ids are worth remembering.
