@@ -1,0 +1,1 @@
+"""Decisions: recording them, and judging whether one still stands."""
