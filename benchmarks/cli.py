@@ -4,6 +4,7 @@ import json
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,12 +12,15 @@ from typing import Annotated, Any
 import typer
 
 from benchmarks import report
+from benchmarks.changes import check_pairs, measure_pairs, read_pairs
 from benchmarks.datasets import load_suites
 from benchmarks.errors import BenchmarkError
+from benchmarks.fit import SUITE_WEIGHTS, collect_examples, fit_and_validate
+from benchmarks.progress import say
 from benchmarks.quality import measure_quality
 from benchmarks.server import Server, existing_server
 from benchmarks.speed import check_targets, measure_speed
-from benchmarks.systems.launch import SYSTEMS, TIMED_SYSTEMS, launch, launch_timed
+from benchmarks.systems.launch import SYSTEMS, TIMED_SYSTEMS, launch, launch_fernery, launch_timed
 from benchmarks.workload import plan_stages
 
 app = typer.Typer(
@@ -83,18 +87,56 @@ def speed(
     data_dir: DataDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Time single adds and recalls as one space grows."""
+    """Time single recalls and adds in stores of several sizes, which take turns."""
     server, names = _server(url, data_dir), _choose("--systems", systems, TIMED_SYSTEMS)
     stages = plan_stages(load_suites(folder), _sizes(sizes), samples)
-    results, descriptions = {}, {}
-    for name in names:
-        if own := [stage for stage in stages if name == "fernery" or stage.size <= peer_limit]:
-            with launch_timed(name, server) as system:
-                descriptions[name] = system.description
-                results[name] = measure_speed(system, own)
+    within_limit = [stage for stage in stages if stage.size <= peer_limit]
+    with ExitStack() as running:
+        plans = [
+            (running.enter_context(launch_timed(name, server)), own)
+            for name in names
+            if (own := stages if name == "fernery" else within_limit)
+        ]
+        results = measure_speed(plans)
+    descriptions = {system.name: system.description for system, _ in plans}
     checks = check_targets(results)
     data = {"samples": samples, "results": results, "checks": checks}
     _print(report.speed_tables(results, checks), data, descriptions, as_json)
+
+
+@app.command()
+def fit(folder: Folder, url: Url = None, data_dir: DataDir = None, as_json: AsJson = False) -> None:
+    """Fit the final weights of ranking again, and print them. No file is changed."""
+    server = _server(url, data_dir)
+    suites = [suite for suite in load_suites(folder) if suite.name in SUITE_WEIGHTS]
+    if not suites:
+        raise BenchmarkError(f"{folder} holds no locomo*.json or beam/*/chat.json to fit on.")
+    with launch_fernery(server) as fernery:
+        examples = collect_examples(fernery, suites)
+    fitted = fit_and_validate(examples)
+    _print(report.fit_tables(fitted), asdict(fitted), {fernery.name: fernery.description}, as_json)
+
+
+@app.command()
+def pairs(
+    files: Annotated[
+        list[Path],
+        typer.Argument(exists=True, dir_okay=False, help="JSON Lines of old, new and relation."),
+    ],
+    url: Url = None,
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score how often a new fact supersedes an old one, or is raised as a conflict."""
+    server, read = _server(url, data_dir), {str(path): read_pairs(path) for path in files}
+    results = {}
+    with launch_fernery(server) as fernery:
+        for name, own in read.items():
+            say(f"{fernery.name}: {name}")
+            results[name] = measure_pairs(fernery, own)
+    checks = [check for name, shares in results.items() for check in check_pairs(name, shares)]
+    data, descriptions = {"results": results, "checks": checks}, {fernery.name: fernery.description}
+    _print(report.pairs_tables(results, checks), data, descriptions, as_json)
 
 
 def main() -> None:

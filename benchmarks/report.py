@@ -3,12 +3,17 @@
 import platform
 import re
 from collections.abc import Iterator
+from dataclasses import astuple
 from pathlib import Path
 
 import psutil
 
+from benchmarks.changes import Shares
+from benchmarks.datasets import CONVERSATION_K
+from benchmarks.fit import Fit
 from benchmarks.quality import SuiteScore
-from benchmarks.speed import Check, SizeResult
+from benchmarks.speed import SizeResult
+from benchmarks.targets import Check
 
 Cell = str | float | None
 
@@ -74,17 +79,47 @@ def speed_tables(results: dict[str, dict[int, SizeResult]], checks: list[Check])
     conditions: list[list[Cell]] = []
     for name, sizes in results.items():
         for size, at in sizes.items():
-            label, recall, add = f"{name}, {size:,}", at.recall, at.add
-            timings.append([label, recall.median_ms, recall.p95_ms, add.median_ms, add.p95_ms])
-            loading = [at.loaded_per_second, at.settle_seconds]
-            conditions.append([label, *loading, at.resident_mb, at.empty_recalls, at.load_average])
-    verdicts: list[list[Cell]] = [
+            label, times = f"{name}, {size:,}", (at.recall, at.add, at.add_fact)
+            timings.append([label, *(ms for t in times for ms in (t.median_ms, t.p95_ms))])
+            loading = [at.loaded_per_second, at.settle_seconds, at.resident_mb]
+            cheap = [at.empty_recalls, at.duplicate_facts]
+            conditions.append([label, *loading, *cheap, at.load_average])
+    timed = [f"{call} {of}" for call in ("recall", "add", "add_fact") for of in ("median", "p95")]
+    noted = ["loaded/s", "settled in, s", "RSS, MB", "empty recalls", "duplicate facts", "load"]
+    return _tables(
+        (["Milliseconds", *timed], timings), (["Run", *noted], conditions), _verdicts(checks)
+    )
+
+
+def fit_tables(fit: Fit) -> str:
+    weights: list[list[Cell]] = [
+        [name, f"{w.current:z.2f}", "kept" if w.fitted is None else f"{w.fitted:z.2f}"]
+        for name, w in fit.weights.items()
+    ]
+    recall: list[list[Cell]] = [[name, r.current, r.fitted] for name, r in fit.recall.items()]
+    found = f"Evidence in the top {CONVERSATION_K}, floor off, %"
+    return _tables(
+        (["Weight", "current", "fitted"], weights),
+        ([found, "current", "fitted on the other conversations"], recall),
+    )
+
+
+def pairs_tables(results: dict[str, dict[str, Shares]], checks: list[Check]) -> str:
+    rows: list[list[Cell]] = [
+        [f"{name}: {relation}", *astuple(shares)]
+        for name, relations in results.items()
+        for relation, shares in relations.items()
+    ]
+    heads = ["Pairs", "count", "superseded, %", "raised, %", "either, %", "merged, %"]
+    return _tables((heads, rows), _verdicts(checks))
+
+
+def _verdicts(checks: list[Check]) -> tuple[list[str], list[list[Cell]]]:
+    return ["Target", "measured", "wanted", "holds"], [
         [c.name, f"{c.value:.2f}", f"{c.bound} {c.target:g}", "yes" if c.holds else "NO"]
         for c in checks
     ]
-    tables = [
-        (["Milliseconds", "recall median", "recall p95", "add median", "add p95"], timings),
-        (["Run", "loaded/s", "settled in, s", "RSS, MB", "empty recalls", "load"], conditions),
-        (["Target", "measured", "wanted", "holds"], verdicts),
-    ]
+
+
+def _tables(*tables: tuple[list[str], list[list[Cell]]]) -> str:
     return "\n\n".join(table(heads, rows) for heads, rows in tables if rows)

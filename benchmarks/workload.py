@@ -12,6 +12,8 @@ from benchmarks.errors import BenchmarkError
 
 SEED = 0
 WARM_UP = 10
+TIMED_IN_ROUND = 10
+WORDS_IN_FACT = range(4, 21)
 TURNS_IN_THREAD = (12, 32)
 SENTENCES_IN_TURN = (1, 4)
 WORDS_IN_SENTENCE = range(2, 41)
@@ -21,13 +23,25 @@ _UNDATED = datetime(2024, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
-class Stage:
-    """One size. The first WARM_UP of `queries` and `adds` are not timed."""
+class Round:
+    """One store's turn. The first `unrecorded` calls of each list only warm the caches."""
 
-    size: int
-    growth: list[Item]
     queries: list[str]
-    adds: list[Item]
+    messages: list[Item]
+    facts: list[Item]
+    unrecorded: int
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One size: what its store holds, and what is timed in it."""
+
+    memories: list[Item]
+    rounds: list[Round]
+
+    @property
+    def size(self) -> int:
+        return len(self.memories)
 
 
 @dataclass(frozen=True)
@@ -42,25 +56,53 @@ class _Material:
 
 def plan_stages(suites: list[Suite], sizes: list[int], samples: int) -> list[Stage]:
     corpora = [corpus for suite in suites if suite.is_conversation for corpus in suite.corpora]
-    sizes, calls = sorted(set(sizes)), WARM_UP + samples
-    hands = deal_queries(corpora, hands=len(sizes), each=calls)
-    memories = invent_memories(corpora)
+    sizes = sorted(set(sizes))
+    timed = [min(TIMED_IN_ROUND, left) for left in range(samples, 0, -TIMED_IN_ROUND)]
+    # Calls in a round, and how many of them go unrecorded.
+    shapes = [(WARM_UP, WARM_UP), *((1 + calls, 1) for calls in timed)]
+    each = sum(calls for calls, _ in shapes)
+    query_hands = deal_queries(corpora, hands=len(sizes), each=each)
+    fact_hands = deal_facts(corpora, hands=len(sizes), each=each)
+    messages = invent_memories(corpora)
+    stored = list(islice(messages, sizes[-1]))
+
+    def rounds(queries: Iterator[str], facts: Iterator[Item]) -> Iterator[Round]:
+        for calls, unrecorded in shapes:
+            yield Round(
+                queries=list(islice(queries, calls)),
+                messages=list(islice(messages, calls)),
+                facts=list(islice(facts, calls)),
+                unrecorded=unrecorded,
+            )
+
     return [
-        Stage(size, list(islice(memories, size - before)), queries, list(islice(memories, calls)))
-        for before, size, queries in zip([0, *sizes], sizes, hands, strict=False)
+        Stage(stored[:size], list(rounds(iter(queries), iter(facts))))
+        for size, queries, facts in zip(sizes, query_hands, fact_hands, strict=True)
     ]
 
 
 def deal_queries(corpora: list[Corpus], *, hands: int, each: int) -> list[list[str]]:
-    """Real questions, none twice, so that no cache helps; each hand has the same mix of lengths."""
-    questions = sorted({question.text for corpus in corpora for question in corpus.questions})
-    if len(questions) < hands * each:
+    questions = {question.text for corpus in corpora for question in corpus.questions}
+    return _deal(questions, "questions about conversations", hands, each)
+
+
+def deal_facts(corpora: list[Corpus], *, hands: int, each: int) -> list[list[Item]]:
+    """Short statements from the conversations, with no author and no thread."""
+    sentences = (sentence for corpus in corpora for sentence in _material(corpus).sentences)
+    short = {text for text in sentences if text[-1] == "." and len(text.split()) in WORDS_IN_FACT}
+    dealt = _deal(short, "short statements", hands, each)
+    return [[{"type": "semantic", "text": text} for text in hand] for hand in dealt]
+
+
+def _deal(texts: set[str], what: str, hands: int, each: int) -> list[list[str]]:
+    """No text comes twice, so that no cache helps; each hand has the same mix of lengths."""
+    if len(texts) < hands * each:
         raise BenchmarkError(
-            f"The run needs {hands * each} questions about conversations and the folder has "
-            f"{len(questions)}. Give fewer --sizes or --samples."
+            f"The run needs {hands * each} {what} and the folder has {len(texts)}. "
+            "Give fewer --sizes or --samples."
         )
     chance = random.Random(SEED)
-    by_length = sorted(chance.sample(questions, hands * each), key=len)
+    by_length = sorted(chance.sample(sorted(texts), hands * each), key=len)
     return [chance.sample(by_length[hand::hands], each) for hand in range(hands)]
 
 

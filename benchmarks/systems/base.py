@@ -11,10 +11,12 @@ class Found(NamedTuple):
 class Added(NamedTuple):
     id: str
     seconds: float
+    created: bool = True
+    """If not, `id` is that of a memory that was there before."""
 
 
 class System(Protocol):
-    """Holds one store at a time. Each system times its own calls, as its users would see them."""
+    """Calls go to the newest store. Each system times its own calls, as its users see them."""
 
     name: str
     description: str
@@ -31,6 +33,9 @@ class System(Protocol):
 
 
 class TimedSystem(System, Protocol):
+    def use_store(self, number: int) -> None:
+        """Send calls to an earlier store. Stores count from 0, in the order they were made."""
+
     def add(self, item: Item) -> Added: ...
 
     def delete(self, ids: list[str]) -> None: ...

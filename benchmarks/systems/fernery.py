@@ -29,8 +29,9 @@ class Fernery:
         connect = HTTPSConnection if address.scheme == "https" else HTTPConnection
         self._server, self._prefix = server, address.path.rstrip("/")
         self._connection = connect(address.netloc, timeout=CALL_SECONDS)
+        self._keys: list[str] = []
         embedder = server.environment.get("FERNERY_EMBEDDER", "the default embedder")
-        self.description = "over HTTP, default options (floor on); " + (
+        self.description = "over HTTP, default options; " + (
             f"a fresh server with {embedder}" if server.web_pid else f"the server at {server.url}"
         )
 
@@ -41,6 +42,10 @@ class Fernery:
         # Making a key can outlast the server's patience with an idle connection.
         self.close()
         self._key = self._server.create_key()
+        self._keys.append(self._key)
+
+    def use_store(self, number: int) -> None:
+        self._key = self._keys[number]
 
     def load(self, items: list[Item]) -> None:
         for start in range(0, len(items), BATCH_ITEMS):
@@ -61,15 +66,25 @@ class Fernery:
         data, seconds = self._call("memory_recall", {"query": query, "k": k})
         return Found([hit["external_id"] for hit in data["hits"]], seconds)
 
+    def explained_hits(self, query: str, k: int) -> list[dict[str, Any]]:
+        """With the floor off."""
+        arguments = {"query": query, "k": k, "min_relevance": 0, "explain": True}
+        return self._call("memory_recall", arguments)[0]["hits"]
+
     def add(self, item: Item) -> Added:
         data, seconds = self._call("memory_add", item)
-        _require_created(data)
-        return Added(data["id"], seconds)
+        # A fact may rightly repeat an earlier one.
+        if item["type"] != "semantic":
+            _require_created(data)
+        return Added(data["id"], seconds, created=data["status"] == "created")
+
+    def tell(self, text: str, collection: str) -> dict[str, Any]:
+        """Add a fact, and return the whole reply."""
+        return self._call("memory_add", {"text": text, "collection": collection})[0]
 
     def delete(self, ids: list[str]) -> None:
-        data, _ = self._call("memory_delete", {"ids": ids})
-        if data["deleted"] != len(ids):
-            raise BenchmarkError(f"Only {data['deleted']} of {len(ids)} memories were deleted.")
+        # The count is not checked: it includes other versions, and an unknown id is an error.
+        self._call("memory_delete", {"ids": ids})
 
     def resident_bytes(self) -> int | None:
         pid = self._server.web_pid

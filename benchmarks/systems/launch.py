@@ -1,4 +1,4 @@
-"""Starts a system by name. Only one runs at a time, so that none slows another."""
+"""Starts a system by name."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
@@ -22,11 +22,17 @@ def launch(name: str, server: Server | None) -> Iterator[System]:
 @contextmanager
 def launch_timed(name: str, server: Server | None) -> Iterator[TimedSystem]:
     if name == "fernery":
-        with (
-            nullcontext(server) if server else temporary_server() as running,
-            closing(Fernery(running)) as fernery,
-        ):
+        with launch_fernery(server) as fernery:
             yield fernery
     else:
         with running_mem0(name, hybrid=name == "mem0") as mem0:
             yield mem0
+
+
+@contextmanager
+def launch_fernery(server: Server | None) -> Iterator[Fernery]:
+    with (
+        nullcontext(server) if server else temporary_server() as running,
+        closing(Fernery(running)) as fernery,
+    ):
+        yield fernery

@@ -25,10 +25,11 @@ class Mem0:
     def new_store(self, language: str) -> None:
         self._call("new_store")
 
+    def use_store(self, number: int) -> None:
+        self._call("use_store", number)
+
     def load(self, items: list[Item]) -> None:
-        # With infer=False, mem0 stores a list of messages one at a time too.
-        for item in items:
-            self.add(item)
+        self._call("load", [(attributed(item), item["external_id"]) for item in items])
 
     def settle(self) -> None:
         """mem0 does nothing in the background."""
@@ -37,7 +38,7 @@ class Mem0:
         return Found(*self._call("search", query, k))
 
     def add(self, item: Item) -> Added:
-        return Added(*self._call("add", attributed(item), item["external_id"]))
+        return Added(*self._call("add", attributed(item), item.get("external_id", "")))
 
     def delete(self, ids: list[str]) -> None:
         self._call("delete", ids)

@@ -10,6 +10,7 @@ import time
 from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
+from unittest.mock import patch
 
 USER = "benchmark"
 DIMENSIONS = 384
@@ -29,6 +30,8 @@ def hide(*modules: str) -> None:
 class Worker:
     def __init__(self, embedder: str, folder: str, hybrid: bool) -> None:
         self.embedder, self.folder, self.keywords = embedder, folder, None
+        self.stores: list[Any] = []
+        self.vectors: dict[str, Any] = {}
         self.lemmas = hybrid and find_spec(SPACY_MODEL) is not None
         if hybrid:
             from fastembed import SparseTextEmbedding
@@ -78,6 +81,22 @@ class Worker:
         )
         if self.keywords:
             self.memory.vector_store._bm25_encoder = self.keywords
+        if self.stores:
+            # One copy of the model serves every store, as in Fernery.
+            self.memory.embedding_model = self.stores[0].embedding_model
+        self.stores.append(self.memory)
+
+    def use_store(self, number: int) -> None:
+        self.memory = self.stores[number]
+
+    def load(self, items: list[tuple[str, str]]) -> None:
+        """mem0's own adds, one by one, but with each text embedded beforehand, in a batch."""
+        embedder = self.memory.embedding_model
+        if new := [text for text, _ in items if text not in self.vectors]:
+            self.vectors.update(zip(new, embedder.model.encode(new), strict=True))
+        with patch.object(embedder, "embed", lambda text, *_: self.vectors[text].tolist()):
+            for text, external_id in items:
+                self.add(text, external_id)
 
     def add(self, text: str, external_id: str) -> tuple[str, float]:
         metadata = {"external_id": external_id}

@@ -6,19 +6,20 @@ from hypothesis import strategies as st
 
 from benchmarks.datasets import Corpus, Question, Suite
 from benchmarks.errors import BenchmarkError
-from benchmarks.workload import WARM_UP, invent_memories, plan_stages
+from benchmarks.workload import invent_memories, plan_stages
 
 TALK = Corpus(
     "talk",
     [
         {
-            "text": f"I planted row {day}. Is bed {day} dry?\nx = water({day})",
+            "text": f"I planted row {day}. Row {day} needs rain. I like bed {day}. "
+            f"Is bed {day} dry?\nx = water({day})",
             "author": ("Ines", "Tomas")[day % 2],
             "at": f"2023-05-{day:02}T10:00:00+00:00",
         }
         for day in range(1, 21)
     ],
-    [Question(f"What grows in row {row}?", frozenset(), "any") for row in range(50)],
+    [Question(f"What grows in row {row}?", frozenset(), "any") for row in range(60)],
 )
 SUITES = [Suite("talk", 10, [TALK])]
 
@@ -35,13 +36,27 @@ def test_invented_memories_are_distinct_prose_by_the_same_people_in_the_same_day
     assert len({item["thread"] for item in items}) > 5
 
 
-def test_stages_grow_to_exactly_their_sizes_and_repeat_nothing():
+def test_stages_hold_exactly_their_sizes_and_no_timed_call_repeats():
     stages = plan_stages(SUITES, [100, 30, 100, 45], samples=5)
-    assert [(stage.size, len(stage.growth)) for stage in stages] == [(30, 30), (45, 15), (100, 55)]
-    queries = [query for stage in stages for query in stage.queries]
-    texts = [item["text"] for stage in stages for item in stage.growth + stage.adds]
-    assert len(set(queries)) == len(queries) == 3 * (WARM_UP + 5)
-    assert len(set(texts)) == len(texts) == 100 + len(queries)
+    assert [stage.size for stage in stages] == [30, 45, 100]
+    rounds = [turn for stage in stages for turn in stage.rounds]
+    queries = [query for turn in rounds for query in turn.queries]
+    facts = [item["text"] for turn in rounds for item in turn.facts]
+    messages = [item for turn in rounds for item in turn.messages] + stages[-1].memories
+    assert len(set(queries)) == len(queries) == len(set(facts)) == len(facts)
+    assert len({item["text"] for item in messages}) == 100 + len(queries)
+
+
+def test_rounds_record_just_the_samples_and_never_their_first_call():
+    [stage] = plan_stages(SUITES, [30], samples=23)
+    assert [len(turn.queries) - turn.unrecorded for turn in stage.rounds] == [0, 10, 10, 3]
+    assert all(turn.unrecorded for turn in stage.rounds)
+
+
+def test_a_fact_is_a_statement_with_no_author_or_thread():
+    [stage] = plan_stages(SUITES, [30], samples=5)
+    for fact in (fact for turn in stage.rounds for fact in turn.facts):
+        assert fact == {"type": "semantic", "text": fact["text"].removesuffix(".") + "."}
 
 
 def test_every_run_has_the_same_plan():
@@ -49,7 +64,7 @@ def test_every_run_has_the_same_plan():
 
 
 def test_a_run_that_would_repeat_a_question_is_refused():
-    with pytest.raises(BenchmarkError, match=r"needs 60 questions .* has 50"):
+    with pytest.raises(BenchmarkError, match=r"needs 64 questions .* has 60"):
         plan_stages(SUITES, [10, 20], samples=20)
 
 
