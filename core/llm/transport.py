@@ -2,9 +2,9 @@
 
 import random
 import re
-import time
 from collections import defaultdict
 from email.utils import parsedate_to_datetime
+from time import monotonic, sleep, time
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
@@ -51,15 +51,15 @@ def ask(request: dict[str, Any]) -> Completion:
 
 
 def _persist(endpoint: Endpoint, client: "httpx2.Client", request: dict[str, Any]) -> Reply:
-    deadline = time.monotonic() + settings.LLM_TIMEOUT
+    deadline = monotonic() + settings.LLM_TIMEOUT
     failures = 0
 
     def waited(seconds: float | None) -> bool:
         if seconds is None:
             seconds = FIRST_WAIT_SECONDS * 2 ** (failures - 1) * random.uniform(1, 1.5)
-        if failures == ATTEMPTS or seconds > min(LONGEST_WAIT_SECONDS, deadline - time.monotonic()):
+        if failures == ATTEMPTS or seconds > min(LONGEST_WAIT_SECONDS, deadline - monotonic()):
             return False
-        time.sleep(seconds)
+        sleep(seconds)
         return True
 
     while True:
@@ -83,7 +83,7 @@ def _send(
     # OpenAI's reasoning models refuse `max_tokens`, but Ollama silently ignores its successor.
     # So the older name is sent until a server objects. LM Studio objects to `json_object`.
     quirks = _quirks[settings.LLM_URL, settings.LLM_MODEL]
-    while (seconds := deadline - time.monotonic()) > 0:
+    while (seconds := deadline - monotonic()) > 0:
         body = {"model": settings.LLM_MODEL, **request}
         known = set(quirks)
         if _NEWER_LIMIT in known:
@@ -117,7 +117,7 @@ def _retry_after(reply: Reply) -> float | None:
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
         return float(value)
     try:
-        return max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
+        return max(parsedate_to_datetime(value).timestamp() - time(), 0)
     except (OverflowError, ValueError):
         return None
 

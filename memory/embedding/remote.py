@@ -3,18 +3,15 @@
 import json
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.endpoint import Endpoint
 from memory.embedding.base import Embedding, ModelUnavailable
 from memory.embedding.lazy import Lazy, unavailable
 from memory.embedding.vectors import sigmoid, unit, well_formed
-
-if TYPE_CHECKING:
-    import httpx2
 
 BATCH_SIZE = 32
 """The most that text-embeddings-inference takes by default."""
@@ -25,79 +22,42 @@ PAUSE_SECONDS = 5.0
 """How long calls fail at once after the server was unreachable, slow or overloaded."""
 
 _BUSY_STATUSES = (429, 502, 503, 504)
-_QUOTED_CHARACTERS = 200
 _MALFORMED = (LookupError, OverflowError, TypeError, ValueError)
 
 
 class _Endpoint:
     def __init__(self, name: str, *, url: str, route: str, key: str) -> None:
-        parts = urlsplit(url.strip())
-        path = parts.path.rstrip("/")
-        if not path.endswith(route):
-            path = (path or "/v1") + route
         self._name = name
-        self._url = parts._replace(path=path).geturl()
-        self._address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
-        self._key = key.strip()
-        self._secrets = [secret for secret in (self._key, parts.password, parts.query) if secret]
-        self._client = Lazy(name, self._connect)
+        self._server = Endpoint(url=url, route=route, key=key)
+        self._client = Lazy(name, self._server.connect)
         self._outage = (float("-inf"), "")
 
     def post(self, body: dict[str, Any], *, texts: int) -> Any:
-        import httpx2
-
         since, cause = self._outage
         if time.monotonic() < since + PAUSE_SECONDS:
             raise self.error(cause)
         seconds = REPLY_SECONDS + REPLY_SECONDS_PER_TEXT * texts
+        client = self._client.get()
         try:
-            status, content = self._send(body, seconds)
-        except (httpx2.ReadTimeout, TimeoutError):
+            reply = self._server.post(client, body, seconds=seconds, connect=CONNECT_SECONDS)
+        except TimeoutError:
             raise self._pause(f"did not answer within {seconds:g} s") from None
-        except httpx2.HTTPError as error:
-            raise self._pause(f"could not be reached ({self._quote(str(error))})") from None
-        if status != 200:
-            # A server may repeat part of the key that it refuses.
-            said = "check the key" if status in (401, 403) else content.decode(errors="replace")
-            cause = f"answered {status}: {self._quote(said)}"
-            raise self._pause(cause) if status in _BUSY_STATUSES else self.error(cause)
+        except ConnectionError as error:
+            raise self._pause(f"could not be reached ({error})") from None
+        if reply.status != 200:
+            cause = f"answered {reply.status}: {self._server.quote(reply.complaint)}"
+            raise self._pause(cause) if reply.status in _BUSY_STATUSES else self.error(cause)
         try:
-            return json.loads(content)
+            return json.loads(reply.content)
         except ValueError:
             raise self.error("did not answer in JSON") from None
 
     def error(self, cause: str) -> ModelUnavailable:
-        return unavailable(self._name, f"{self._address} {cause}")
-
-    def _connect(self) -> "httpx2.Client":
-        import httpx2
-
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise ValueError("its key has characters that a header cannot hold")
-        return httpx2.Client(headers={"Authorization": f"Bearer {self._key}"} if self._key else {})
-
-    def _send(self, body: dict[str, Any], seconds: float) -> tuple[int, bytes]:
-        import httpx2
-
-        # httpx2 times each read, so a reply that trickles needs a deadline of its own.
-        deadline = time.monotonic() + seconds
-        timeout = httpx2.Timeout(seconds, connect=CONNECT_SECONDS)
-        with self._client.get().stream("POST", self._url, json=body, timeout=timeout) as response:
-            chunks = []
-            for chunk in response.iter_bytes():
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-                chunks.append(chunk)
-        return response.status_code, b"".join(chunks)
+        return unavailable(self._name, f"{self._server.address} {cause}")
 
     def _pause(self, cause: str) -> ModelUnavailable:
         self._outage = (time.monotonic(), cause)
         return self.error(cause)
-
-    def _quote(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "[hidden]")
-        return text[:_QUOTED_CHARACTERS]
 
 
 class OpenAIEmbedder:
