@@ -31,10 +31,10 @@ def get_decision(caller: Caller, uid: str) -> Decision:
     raise no_such_decision(uid)
 
 
-def lock_places(own_space: int, places: Iterable[tuple[int, str]]) -> dict[str, int]:
+def lock_places(own_space: int | None, places: Iterable[tuple[int, str]]) -> dict[str, int]:
     """Lock collections, named by space and name, in the order that erasure does.
 
-    Returns those of the caller's own space, which are made if they are missing.
+    Returns those of `own_space`, which are made if they are missing.
     """
     names = defaultdict(set)
     for space_id, name in places:

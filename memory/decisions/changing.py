@@ -9,14 +9,15 @@ from django.utils import timezone
 from core import hooks
 from core.caller import Caller
 from memory.decisions.access import decisions_of, lock_holders
-from memory.models import Decision, Rejection
+from memory.decisions.presenting import describe_decision
+from memory.decisions.shapes import DecisionData
+from memory.derived import erase_rejections_for
+from memory.models import Decision
 
 
 @transaction.atomic
-def dismiss_decision(caller: Caller, uid: str, restore: bool = False) -> dict | None:
+def dismiss_decision(caller: Caller, uid: str, restore: bool = False) -> DecisionData | None:
     """The decision afterwards, or None if the caller has none with that id."""
-    from memory.decisions.presenting import describe_decision
-
     row = decisions_of(caller).filter(uid=uid)
     lock_holders(row)
     if not row.exists():
@@ -24,7 +25,7 @@ def dismiss_decision(caller: Caller, uid: str, restore: bool = False) -> dict | 
     row.filter(dismissed_at__isnull=not restore).update(
         dismissed_at=None if restore else timezone.now()
     )
-    return dict(describe_decision(caller, uid))
+    return describe_decision(caller, uid)
 
 
 def delete_decisions(
@@ -38,7 +39,7 @@ def delete_decisions(
 def erase_decisions(space_id: int, decisions: QuerySet[Decision]) -> list[str]:
     lock_holders(decisions)
     if erased := list(decisions.values_list("uid", flat=True)):
-        Rejection.objects.filter(subject__in=erased).delete()
+        erase_rejections_for(erased)
         Decision.objects.filter(uid__in=erased).only("pk").delete()
         for forget in hooks.memories_erased:
             forget(space_id, erased)

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
 
-from memory.models import Decision, Memory, Premise, Rejection
+from memory.derived import erase_rejections_for
+from memory.models import Decision, Memory, Premise
 from memory.sql import array, fetch
 
 _RESTING_ON = """
@@ -57,5 +58,5 @@ def forget_premises(memory_pks: Iterable[int]) -> None:
     decisions = Decision.objects.filter(pk__in=resting)
     decisions.update(strategy=None, strategy_vector=None, strategy_sketch=None)
     decisions.exclude(rewrite=Decision.Rewrite.PENDING).update(rewrite=None)
-    Rejection.objects.filter(subject__in=decisions.values("uid")).delete()
+    erase_rejections_for(decisions.values_list("uid", flat=True))
     premises.update(memory=None, terms=[])
