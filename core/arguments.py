@@ -4,7 +4,8 @@ import json
 import math
 import re
 import types
-from datetime import UTC, date, datetime, time
+from calendar import monthrange
+from datetime import UTC, datetime, time
 from functools import cache
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
@@ -13,6 +14,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     StringConstraints,
     ValidationError,
     model_validator,
@@ -66,16 +68,22 @@ def parse_time(value: Any) -> datetime:
 
 def _parse_end(value: Any) -> datetime:
     moment = parse_time(value)
-    if isinstance(value, str) and _BARE_DATE.fullmatch(value.strip()):
-        return datetime.combine(date.fromisoformat(value.strip()), time.max, UTC)
-    return moment
+    given = value.strip() if isinstance(value, str) else ""
+    if short := _YEAR_OR_MONTH.fullmatch(given):
+        month = int(short[2] or 12)
+        moment = moment.replace(month=month, day=monthrange(moment.year, month)[1])
+    return (
+        datetime.combine(moment, time.max, UTC) if short or _BARE_DATE.fullmatch(given) else moment
+    )
 
 
 Time = Annotated[datetime, BeforeValidator(parse_time)]
 EndTime = Annotated[datetime, BeforeValidator(_parse_end)]
-"""An inclusive end: a bare date takes in that whole day."""
+"""An inclusive end: a bare date, month or year takes in the whole of it."""
 Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.NAME_CHARS)
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.NAME_CHARS),
+    Field(coerce_numbers_to_str=True),
 ]
 LongName = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.LONG_NAME_CHARS)
@@ -97,7 +105,16 @@ def _container_fields(model: type[BaseModel]) -> dict[str, type]:
     return {name: container for name, container in found.items() if container}
 
 
+@cache
+def _defaulted(model: type[BaseModel]) -> set[str]:
+    """The fields for which null can only mean their default."""
+    fields = model.model_fields.items()
+    return {name for name, field in fields if not field.is_required() and field.default is not None}
+
+
 def _unwrap(value: Any, container: type) -> Any:
+    if value == "":
+        return container()
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         try:
             value = storable(json.loads(value))
@@ -117,6 +134,8 @@ class Arguments(BaseModel):
         """Some MCP clients send a list or object as a JSON string, or one value for a list."""
         if not isinstance(given, dict):
             return given
+        if None in given.values():
+            given = {n: v for n, v in given.items() if v is not None or n not in _defaulted(cls)}
         return given | {
             name: _unwrap(given[name], container)
             for name, container in _container_fields(cls).items()

@@ -2,6 +2,7 @@
 
 from core.caller import Caller, SpaceRef
 from core.errors import Forbidden, NotFound
+from core.secrets import redact
 from memory.models import DEFAULT_COLLECTION
 
 
@@ -31,3 +32,8 @@ def readable_collection(caller: Caller, asked: str | None) -> str | None:
 
 def writable_collection(caller: Caller, asked: str | None) -> str:
     return readable_collection(caller, asked) or DEFAULT_COLLECTION
+
+
+def spellings(source: str) -> list[str]:
+    """A source as given, and as it was stored if it held a secret."""
+    return [source, redact(source)[0]]

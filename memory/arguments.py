@@ -111,6 +111,8 @@ class Filters(Arguments):
     thread: Name | None = None
     since: Time | None = Field(None, description="Said at or after.")
     until: EndTime | None = Field(None, description="Said at or before.")
+    as_of: Time | None = Field(None, description="What was true then; now if omitted.")
+    known_at: Time | None = Field(None, description="Going by what had been recorded by then.")
     where: Metadata | None = Field(
         None,
         description='On metadata: {"room": "attic", "floor": {"gte": 3}}, '

@@ -1,8 +1,9 @@
 """Memories as the text that a model reads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
 
-from memory.shapes import Added, MemoryData
+from memory.shapes import Added, ConflictData, Hit, MemoryData, Version
 
 _LISTED_CHARS = 300
 
@@ -20,7 +21,10 @@ def attribution(memory: MemoryData) -> str:
     if memory["evidence"] == "inferred":
         marks.append("~inferred")
     if memory["status"] != "current":
-        marks.append(memory["status"])
+        ended = memory["valid_until"] if memory["status"] in ("superseded", "expired") else None
+        marks.append(f"{memory['status']} {ended[:10]}" if ended else memory["status"])
+    if memory["about_from"] and memory["about_until"]:
+        marks.append(f"speaks of {_days(memory['about_from'], memory['about_until'])}")
     return one_line(", ".join(mark for mark in marks if mark))
 
 
@@ -29,12 +33,34 @@ def line(memory: MemoryData, text: str | None = None) -> str:
     if text is None and len(shown) > _LISTED_CHARS:
         shown = shown[:_LISTED_CHARS] + "…"
     title = f"{one_line(memory['title'])}: " if memory["title"] else ""
-    return f"- [{attribution(memory)}] {title}{shown} (id {memory['id']})"
+    return f"- [{attribution(memory)}] {title}{shown} ({_names(memory)})"
+
+
+def hit(found: Hit) -> str:
+    doubts = [f"  conflicts with {line(other)[2:]}" for other in found["conflicts"]]
+    return "\n".join([line(found, found["match"]), *doubts])
+
+
+def version(each: Version) -> str:
+    held = f"from {each['valid_from'][:10]}"
+    held += f" to {each['valid_until'][:10]}" if each["valid_until"] else ""
+    return f"{line(each)} {held}" + (f"; ended: {each['why']}" if each["why"] else "")
+
+
+def conflict(each: ConflictData) -> str:
+    state = f"kept {each['kept']}, by {each['settled_by']}" if each["kept"] else "open"
+    sides = [f"  earlier {line(each['earlier'])[2:]}", f"  later {line(each['later'])[2:]}"]
+    return "\n".join([f"- Conflict {each['id']} ({state}): {each['why']}", *sides])
+
+
+def page(lines: Iterable[str], cursor: str | None, *, empty: str = "No memories.") -> str:
+    more = [f"There are more. Next cursor: {cursor}"] if cursor else []
+    return "\n".join([*lines, *more]) or empty
 
 
 def in_full(memory: MemoryData) -> str:
     title = f"{memory['title']}\n" if memory["title"] else ""
-    return f"[{attribution(memory)}] (id {memory['id']})\n{title}{memory['text']}"
+    return f"[{attribution(memory)}] ({_names(memory)})\n{title}{memory['text']}"
 
 
 def added(result: Added) -> str:
@@ -46,8 +72,14 @@ def added(result: Added) -> str:
             "dismissed": "Not stored: this was dismissed as {id}.",
         }[result["status"]].format(id=result["id"])
     ]
-    if result["superseded"]:
-        sentences.append(f"It supersedes {', '.join(result['superseded'])}.")
+    sentences += [f"It supersedes {uid} ({result['why'][uid]})." for uid in result["superseded"]]
+    for other in result["conflicts"]:
+        why = result["why"][other["id"]]
+        sentences.append(f"It may conflict ({why}) with {line(other)[2:]}.")
+    if result["conflicts"]:
+        sentences.append("Both stay current until memory_resolve keeps one, or both.")
+    if result["flagged"]:
+        sentences.append(f"Decisions to review: {', '.join(result['flagged'])}.")
     return " ".join([*sentences, *redaction(result["redacted"]), *result["warnings"]])
 
 
@@ -57,3 +89,12 @@ def redaction(kinds: Sequence[str]) -> list[str]:
 
 def counted(count: int, one: str = "memory", many: str = "memories") -> str:
     return f"{count:,} {one if count == 1 else many}"
+
+
+def _names(memory: MemoryData) -> str:
+    return f"id {memory['id']}" + (f", key {one_line(memory['key'])}" if memory["key"] else "")
+
+
+def _days(start: str, end: str) -> str:
+    last = (date.fromisoformat(end[:10]) - timedelta(1)).isoformat()
+    return start[:10] if last == start[:10] else f"{start[:10]} to {last}"

@@ -121,13 +121,11 @@ class Listing(TypedDict):
     next_cursor: str | None
 
 
-class Corrected(TypedDict):
+class Dismissed(TypedDict):
+    """The whole memory or decision, of which these fields are common to both."""
+
     id: str
-    superseded: list[str]
-    conflicts: list[MemoryData]
-    flagged: list[str]
-    redacted: list[str]
-    warnings: list[str]
+    status: str
 
 
 class Change(TypedDict):

@@ -21,6 +21,7 @@ class Wording(NamedTuple):
     text: str
     title: str | None
     author: str | None
+    key: str | None
 
 
 class Vectors(NamedTuple):
@@ -35,7 +36,7 @@ class AnalysedPassage:
     start: int
     stop: int
     indexed: str
-    """The passage, after its memory's author and title."""
+    """The passage, after its memory's author, title and key."""
     words: list[Word]
     weights: dict[int, int]
     vectors: Vectors | None = None
@@ -44,6 +45,7 @@ class AnalysedPassage:
 def analyse(wording: Wording) -> list[AnalysedPassage]:
     author = f"{wording.author}: " if wording.author else ""
     title = f"{wording.title[:_HEADING_CHARS]}\n" if wording.title else ""
+    title += f"{wording.key}: " if wording.key else ""
     passages = []
     for start, stop in split_passages(wording.text):
         indexed = author + title + wording.text[start:stop]

@@ -34,6 +34,7 @@ CARD = Packed(
     ),
     event=_flag("type = 'episodic'"),
     pinned=_flag("pinned"),
+    contested=_flag("contested"),
     inferred=_flag("evidence = 'inferred'"),
     importance=("f4", "coalesce(importance - 0.5, 0)::float4"),
     feedback=("f4", "((helpful - unhelpful) / (helpful + unhelpful + 2.0))::float4"),

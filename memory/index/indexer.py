@@ -5,7 +5,8 @@ from concurrent.futures import Future
 
 from memory import runtime
 from memory.embedding.base import ModelUnavailable
-from memory.index.analysis import AnalysedPassage, Wording, analyse, embed_passages
+from memory.index.analysis import AnalysedPassage, Vectors, Wording, analyse, embed_passages
+from memory.index.claims import index_claim
 from memory.index.rows import delete_rows, insert_terms, insert_vectors, known_terms
 from memory.models import Memory
 
@@ -14,7 +15,7 @@ _PASSAGES_BESIDE_A_WRITE = 2
 
 
 def wording_of(memory: Memory) -> Wording:
-    return Wording(memory.text, memory.title, memory.author)
+    return Wording(memory.text, memory.title, memory.author, memory.key)
 
 
 class Indexer:
@@ -63,6 +64,16 @@ class Indexer:
         if indexed_in is not None and memory.pk not in self._staged:
             self._stale[memory.pk] = indexed_in
         self._staged[memory.pk] = memory
+        # At once, since the next item of a batch may replace this one.
+        index_claim(memory, replacing=indexed_in is not None)
+
+    @property
+    def has_staged(self) -> bool:
+        return bool(self._staged)
+
+    def vectors_of(self, memory: Memory) -> Vectors | None:
+        """Those of its first passage, once they have been waited for."""
+        return self._passages(memory)[0].vectors
 
     def flush(self) -> list[AnalysedPassage]:
         """Write the staged memories' rows, and return their passages."""

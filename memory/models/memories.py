@@ -177,6 +177,11 @@ class Memory(models.Model):
                 condition=Q(corrected_at__isnull=False),
                 name="memory_by_correction",
             ),
+            models.Index(
+                fields=["collection", "fingerprint"],
+                condition=~Q(status="current"),
+                name="memory_past_copies",
+            ),
             GinIndex(fields=["tags"], name="memory_by_tag"),
         ]
 

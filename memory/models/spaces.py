@@ -23,7 +23,9 @@ class Space(models.Model):
     keep_history_days = models.PositiveIntegerField(
         null=True,
         blank=True,
-        help_text="How long a fact is kept once it has stopped being true. Empty keeps it for good.",
+        help_text=(
+            "How long a fact is kept once it has stopped being true. Empty keeps it for good."
+        ),
     )
     embedder = models.TextField(
         blank=True, editable=False, help_text="The model that the vectors were last completed with."

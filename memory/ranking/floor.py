@@ -17,8 +17,10 @@ from memory.ranking.weights import SHORTLIST
 _LIKENESS = (0, 1, 2)
 _RELEVANCE = (0, 0.6, 1)
 # The best of many unrelated memories looks more alike than the best of a few.
-_FLOOR_AT_PASSAGES = {1: 0.2, 12: 0.27, 300: 0.41}
-_ALL_KEYWORDS = 0.75
+_FLOOR_AT_PASSAGES = {1: 0.2, 12: 0.25, 50: 0.27, 300: 0.41}
+# Having every keyword counts for this much, and for more where the meaning agrees.
+_ALL_KEYWORDS = 0.6
+_AND_THE_MEANING = 0.3
 _RARE_WORD = 0.45
 _NAMED_ALONE = 0.9
 _NAMED_AT_LEAST = 0.25
@@ -62,7 +64,9 @@ def judge(
     rarity = _rarity(stats)
     coverage = signals.has @ rarity / (rarity.sum() or 1)
     by_meaning = _by_meaning(signals, scale)
-    relevance = np.fmax(by_meaning, _ALL_KEYWORDS * coverage)
+    relevance = np.fmax(
+        by_meaning, coverage * (_ALL_KEYWORDS + _AND_THE_MEANING * np.fmax(by_meaning, 0))
+    )
     relevance = np.maximum(relevance, _RARE_WORD * (signals.has @ rare_shares(question, stats) > 0))
     # The less else a question says, the more its author or date is all that it asks for.
     named = max(_NAMED_AT_LEAST, _NAMED_ALONE / (1 + question.topic_size)) * signals.named

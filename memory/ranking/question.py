@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memory.text.dates import Period, asks_when
 from memory.text.entities import find_entities, is_common
 from memory.text.frequency import RARE, zipf
+from memory.text.past import asks_about_past
 from memory.text.terms import Keyword, keywords, mention_term
 from memory.text.words import Form, Word, read_words
 
@@ -36,6 +37,7 @@ class Question:
     namings: list[Naming]
     periods: list[Period]
     asks_when: bool
+    about_past: bool
 
     @property
     def topic_size(self) -> int:
@@ -105,7 +107,16 @@ def read_question(
         for word in naming.words
     ]
     distinctive += [False] * (len(found) - len(distinctive))
-    return Question(rewritten, words, found, distinctive, namings, periods, asks_when(text))
+    return Question(
+        rewritten,
+        words,
+        found,
+        distinctive,
+        namings,
+        periods,
+        asks_when(text),
+        asks_about_past(text),
+    )
 
 
 def _is_name(text: str, word: Word) -> bool:

@@ -30,6 +30,7 @@ class Evidence:
     """1 if the question names its author, or 2 if it names them first."""
     link: np.ndarray
     dates: dict[str, np.ndarray]
+    past: dict[str, np.ndarray]
     question: Question
 
 
@@ -39,10 +40,14 @@ def score_parts(evidence: Evidence) -> np.ndarray:
     own = standardise(evidence.own)
     is_message = cards["message"] > 0
     window = _window(evidence)
-    # Saying when is worth nothing in a memory that is about something else.
+    # Saying when, or having held then, is worth nothing in a memory that is about something else.
     on_topic = (window / max(window.max(), weights.LEAST_SPREAD)).clip(0) ** 2
     # In "what happened on Friday?" the date is the whole question, and word matches are noise.
-    date_share = weights.DATE_ALONE if evidence.question.topic_size <= 1 else 1
+    if evidence.question.topic_size <= 1 and not evidence.keywords.any():
+        date_share = np.full(len(cards), weights.DATE_ALONE)
+    else:
+        # When a fact was said matters less than when an event was.
+        date_share = np.where(cards["event"], 1, on_topic)
     terms = {
         "window": standardise(window),
         "own": own,
@@ -52,6 +57,7 @@ def score_parts(evidence: Evidence) -> np.ndarray:
         "tells_time": cards["tells_time"] * evidence.question.asks_when * on_topic,
         "link": evidence.link,
         **{name: date_share * each for name, each in evidence.dates.items()},
+        **{name: each * on_topic for name, each in evidence.past.items()},
         **_trust(cards),
     }
     if is_message.any():

@@ -65,6 +65,9 @@ TERMS = {
     # Only for facts and documents.
     "keywords": Term(0.3, "Keywords match"),
     "meaning": Term(0.2, "Meaning matches"),
+    # For questions about the past: set by judgement, to outweigh a slightly better match of words.
+    "held_then": Term(4.5, "Was true at the named date"),
+    "former": Term(3.5, "Used to be true"),
     # Trust and use: set by judgement, and kept small.
     "pinned": Term(0.3, "Pinned"),
     "importance": Term(0.4, "Importance"),

@@ -5,7 +5,8 @@ from datetime import datetime
 
 from core.errors import InvalidArgument
 from memory import sql
-from memory.reading.rows import STATUS, select_memories
+from memory.models import Memory
+from memory.reading.rows import iso, select_memories
 from memory.reading.scope import Scope
 from memory.shapes import Listing
 
@@ -16,7 +17,7 @@ def list_memories(
     if status == "current":
         scope = scope.holding()
     elif status != "all":
-        scope = scope.where(f"{STATUS} = %(status)s", status=status)
+        scope = scope.where(f"{scope.status} = %(status)s", status=status)
     if pinned is not None:
         scope = scope.where("m.pinned = %(pinned)s", pinned=pinned)
     if cursor:
@@ -31,7 +32,10 @@ def list_memories(
     next_cursor = None
     if len(rows) > limit:
         pk, last = rows[limit - 1]
-        next_cursor = base64.urlsafe_b64encode(f"{last['at']} {pk}".encode()).decode()
+        # The order is by the present `at`, which an edit since `known_at` may have changed.
+        stored = Memory.objects.filter(pk=pk).values_list("at", flat=True).first()
+        place = f"{iso(stored) if stored else last['at']} {pk}"
+        next_cursor = base64.urlsafe_b64encode(place.encode()).decode()
     return Listing(items=[memory for _, memory in rows[:limit]], next_cursor=next_cursor)
 
 

@@ -10,24 +10,16 @@ from memory.reading.scope import Scope
 from memory.shapes import MemoryData
 from memory.sql import array, fetch
 
-# A memory that is to be superseded at a later date is current until then.
-STATUS = """CASE
-    WHEN m.hidden IS NOT NULL THEN m.hidden
-    WHEN m.corrected_at IS NOT NULL OR m.valid_until = m.valid_from THEN 'superseded'
-    WHEN coalesce(m.valid_until > %(as_of)s, true) THEN 'current'
-    WHEN m.status = 'superseded' THEN 'superseded'
-    ELSE 'expired'
-END"""
-
 _DERIVED = {
     "id": "m.uid",
     "space": "m.space_id",
     "collection": "(SELECT name FROM memory_collection WHERE id = m.collection_id)",
-    "status": STATUS,
 }
-_COLUMNS = ", ".join(
-    f'{_DERIVED.get(name, f"m.{name}")} AS "{name}"' for name in MemoryData.__annotations__
-)
+_EARLIER_FIELDS = """
+SELECT memory_id, fields FROM memory_revision
+WHERE memory_id = ANY(%(pks)s::int8[]) AND known_until > %(now)s ORDER BY id DESC
+"""
+_COLUMNS: dict[bool, str] = {}
 _TIMES = (
     "verified_at",
     "at",
@@ -45,12 +37,12 @@ def iso(moment: datetime) -> str:
 
 def select_memories(scope: Scope, order: str = "") -> dict[int, MemoryData]:
     """The memories of a scope, by primary key. `order` may end with a LIMIT."""
-    sql = f"SELECT m.id AS pk, {_COLUMNS} FROM memory_memory m WHERE {scope.sql} {order}"
+    sql = f"SELECT m.id AS pk, {_columns(scope)} FROM memory_memory m WHERE {scope.sql} {order}"
     return _present(scope, fetch(sql, scope.params, rows=dict_row))
 
 
 def memories_by_pk(scope: Scope, pks: Iterable[int]) -> dict[int, MemoryData]:
-    sql = f"SELECT m.id AS pk, {_COLUMNS} FROM {rows_by('id', 'pks')} WHERE {scope.sql}"
+    sql = f"SELECT m.id AS pk, {_columns(scope)} FROM {rows_by('id', 'pks')} WHERE {scope.sql}"
     return _present(scope, fetch(sql, scope.params | {"pks": array(pks)}, rows=dict_row))
 
 
@@ -61,10 +53,24 @@ def rows_by(column: str, param: str) -> str:
     ) AS m"""
 
 
+def _columns(scope: Scope) -> str:
+    if scope.looks_back not in _COLUMNS:
+        derived = _DERIVED | {name: scope.column(name) for name in ("valid_from", "valid_until")}
+        derived["status"] = scope.status
+        _COLUMNS[scope.looks_back] = ", ".join(
+            f'{derived.get(name, f"m.{name}")} AS "{name}"' for name in MemoryData.__annotations__
+        )
+    return _COLUMNS[scope.looks_back]
+
+
 def _present(scope: Scope, rows: list[dict[str, Any]]) -> dict[int, MemoryData]:
     space_ids = dict(scope.spaces)
     for row in rows:
         row["space"] = space_ids[row["space"]]
         for name in _TIMES:
             row[name] = row[name] and iso(row[name])
-    return {row.pop("pk"): cast(MemoryData, row) for row in rows}
+    memories = {row.pop("pk"): row for row in rows}
+    if scope.looks_back:
+        for pk, fields in fetch(_EARLIER_FIELDS, {"pks": array(memories), "now": scope.now}):
+            memories[pk].update(fields)
+    return cast(dict[int, MemoryData], memories)

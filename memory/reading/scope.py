@@ -7,7 +7,7 @@ from typing import Any, Self
 from django.utils import timezone
 
 from core.caller import Caller, SpaceRef
-from memory.access import readable_collection, readable_spaces
+from memory.access import readable_collection, readable_spaces, spellings
 from memory.arguments import Filters
 from memory.reading.where import metadata_conditions
 from memory.sql import array
@@ -16,7 +16,7 @@ _FILTERS = {
     "types": "m.type = ANY(%(types)s)",
     "kinds": "m.kind = ANY(%(kinds)s)",
     "tags": "m.tags @> %(tags)s::text[]",
-    "source": "m.source = %(source)s",
+    "source": "m.source = ANY(%(source)s)",
     "author": "m.author = %(author)s",
     "thread": "m.thread = %(thread)s",
     "since": "m.at >= %(since)s",
@@ -28,8 +28,13 @@ _IN_COLLECTION = """{row}.collection_id = ANY(ARRAY(
     WHERE space_id = ANY(%(spaces)s::int8[]) AND name = %(collection)s
 ))"""
 
-HOLDS = """m.hidden IS NULL AND m.corrected_at IS NULL
-AND m.valid_from <= %(as_of)s AND coalesce(m.valid_until > %(as_of)s, true)"""
+_AS_KNOWN = """CASE WHEN m.revised_at <= %(now)s THEN m.{name} ELSE (
+    SELECT {name} FROM (
+        SELECT r.id, r.{name} FROM memory_revision r
+        WHERE r.memory_id = m.id AND r.known_until > %(now)s
+        UNION ALL SELECT NULL, m.{name}
+    ) AS states ORDER BY id LIMIT 1
+) END"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +44,12 @@ class Scope:
     conditions: tuple[str, ...]
     params: dict[str, Any]
     as_of: datetime
+    now: datetime
+    """The moment whose knowledge the read goes by."""
+    is_dated: bool
+    """Whether the caller gave `as_of`."""
+    looks_back: bool
+    """Whether the caller gave `known_at`."""
 
     def place(self, row: str) -> str:
         """Keeps any row that has a space and a collection to those of this read."""
@@ -46,7 +57,39 @@ class Scope:
 
     @property
     def sql(self) -> str:
-        return " AND ".join([self.place("m"), *self.conditions])
+        recorded = ["m.recorded_at <= %(now)s"] * self.looks_back
+        return " AND ".join([self.place("m"), *recorded, *self.conditions])
+
+    def column(self, name: str) -> str:
+        """A memory's status, start or end, as it was known."""
+        return _AS_KNOWN.format(name=name) if self.looks_back else f"m.{name}"
+
+    @property
+    def _is_corrected(self) -> str:
+        if self.looks_back:
+            return "coalesce(m.corrected_at <= %(now)s, false)"
+        return "m.corrected_at IS NOT NULL"
+
+    @property
+    def status(self) -> str:
+        """A memory that is to be superseded at a later date is current until then."""
+        end = self.column("valid_until")
+        return f"""CASE
+            WHEN m.hidden IS NOT NULL THEN m.hidden
+            WHEN {self._is_corrected} OR {end} = {self.column("valid_from")} THEN 'superseded'
+            WHEN coalesce({end} > %(now)s, true) THEN 'current'
+            WHEN {self.column("status")} = 'superseded' THEN 'superseded'
+            ELSE 'expired'
+        END"""
+
+    def holds(self, since: str = "%(as_of)s") -> str:
+        """True at some moment from `since` to the time the read is about."""
+        start = self.column("valid_from")
+        return f"""m.hidden IS NULL AND NOT {self._is_corrected} AND {start} <= %(as_of)s
+            AND coalesce({self.column("valid_until")} > greatest({since}, {start}), true)"""
+
+    def unfiltered(self) -> Self:
+        return replace(self, conditions=())
 
     def where(self, condition: str, **params: Any) -> Self:
         conditions = (*self.conditions, f"({condition})")
@@ -54,7 +97,12 @@ class Scope:
 
     def holding(self) -> Self:
         """Only what is true at the time the read is about."""
-        return self.where(HOLDS)
+        return self.where(self.holds())
+
+    def holding_or_held(self, start: datetime, end: datetime) -> Self:
+        """What is true, and also what was true at some time in a period."""
+        held = f"{self.holds('%(held_from)s')} AND {self.column('valid_from')} < %(held_until)s"
+        return self.where(f"({self.holds()}) OR ({held})", held_from=start, held_until=end)
 
 
 def scope_of(caller: Caller, filters: Filters | None = None) -> Scope:
@@ -64,10 +112,22 @@ def scope_of(caller: Caller, filters: Filters | None = None) -> Scope:
     collection = readable_collection(caller, filters.collection)
     now = timezone.now()
     given = {name: value for name in _FILTERS if (value := getattr(filters, name))}
+    if filters.source:
+        given["source"] = spellings(filters.source)
     conditions, params = metadata_conditions(filters.where or {})
     params |= given | {
         "spaces": array(space.pk for space in spaces),
         "collection": collection,
-        "as_of": now,
+        "as_of": filters.as_of or now,
+        "now": filters.known_at or now,
     }
-    return Scope(spaces, collection, (*(_FILTERS[n] for n in given), *conditions), params, now)
+    return Scope(
+        spaces=spaces,
+        collection=collection,
+        conditions=(*(_FILTERS[name] for name in given), *conditions),
+        params=params,
+        as_of=params["as_of"],
+        now=params["now"],
+        is_dated=filters.as_of is not None,
+        looks_back=filters.known_at is not None,
+    )

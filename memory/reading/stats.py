@@ -5,15 +5,14 @@ from collections import Counter
 from memory import runtime, sql
 from memory.models import Job, MemoryType
 from memory.ranking.vectors import tag_of
-from memory.reading.rows import STATUS
-from memory.reading.scope import HOLDS, Scope
+from memory.reading.scope import Scope
 from memory.shapes import Stats
 
-_COUNTS = f"""
+_COUNTS = """
 SELECT c.name, m.type, m.status, m.holds, m.count, m.pinned FROM (
-    SELECT m.collection_id, m.type, {STATUS} AS status, {HOLDS} AS holds,
+    SELECT m.collection_id, m.type, {status} AS status, {holds} AS holds,
         count(*) AS count, count(*) FILTER (WHERE m.pinned) AS pinned
-    FROM memory_memory m WHERE {{scope}} GROUP BY 1, 2, 3, 4
+    FROM memory_memory m WHERE {scope} GROUP BY 1, 2, 3, 4
 ) AS m JOIN memory_collection c ON c.id = m.collection_id ORDER BY 1
 """
 _PASSAGES = """
@@ -28,7 +27,8 @@ def count_memories(scope: Scope) -> Stats:
     collections, statuses, pinned = Counter[str](), Counter[str](), 0
     space_ids = [space.pk for space in scope.spaces]
     with sql.snapshot(), sql.free_plans():
-        rows = sql.fetch(_COUNTS.format(scope=scope.sql), scope.params)
+        query = _COUNTS.format(scope=scope.sql, status=scope.status, holds=scope.holds())
+        rows = sql.fetch(query, scope.params)
         passages, unembedded = _count_passages(scope)
         pending_jobs = Job.objects.filter(space__in=space_ids).count()
     for collection, memory_type, status, holds, count, pins in rows:

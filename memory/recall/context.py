@@ -16,6 +16,10 @@ _SHARE_OF_BEST_RELEVANCE = 0.4
 # No one memory takes more than this share of the budget, unless it is alone.
 _SHARE_OF_BUDGET = 0.5
 _SHORTEST_USEFUL = 24
+_TITLE_CHARS = 80
+# A long memory also gives the sentences outside its best passage that have this many keywords.
+_KEYWORDS_ELSEWHERE = 2
+_SEARCHED_CHARS = 30_000
 _GAP = " … "
 
 
@@ -30,7 +34,8 @@ def build_context(scope: Scope, query: str, *, chars: int, min_relevance: float 
     ids = []
     left = chars
     for hit in hits:
-        opening = f"[{attribution(hit)}] "
+        opening = f"[{attribution(hit)}{', disputed' * bool(hit['conflicts'])}] "
+        opening += f"{one_line(hit['title'])[:_TITLE_CHARS]}: " if hit["title"] else ""
         room = left - len(opening)
         if len(hits) > 1:
             room = min(room, max(int(chars * _SHARE_OF_BUDGET), 4 * _SHORTEST_USEFUL))
@@ -43,7 +48,7 @@ def build_context(scope: Scope, query: str, *, chars: int, min_relevance: float 
 
 def _excerpt(hit: Hit, wanted: list[Keyword], room: int, *, may_cut: bool) -> str:
     """The hit's passage, or as many of its best sentences as fit, in their own order."""
-    passage = hit["match"]
+    passage = hit["match"] if room < _SHORTEST_USEFUL else _with_other_answers(hit, wanted)
     if len(whole := one_line(passage)) <= room:
         return whole
     if room < _SHORTEST_USEFUL:
@@ -59,6 +64,19 @@ def _excerpt(hit: Hit, wanted: list[Keyword], room: int, *, may_cut: bool) -> st
         if len(_join(sentences, sorted([*chosen, index]))) <= room:
             chosen.append(index)
     return _join(sentences, sorted(chosen))
+
+
+def _with_other_answers(hit: Hit, wanted: list[Keyword]) -> str:
+    text, passage = hit["text"], hit["match"]
+    if text == passage or len(text) > _SEARCHED_CHARS:
+        return passage
+    others = [
+        sentence
+        for start, stop in split_sentences(text)
+        if (sentence := text[start:stop]) not in passage
+        and len(matching_spans(sentence, wanted)) >= _KEYWORDS_ELSEWHERE
+    ]
+    return _GAP.join([passage, *others[:_KEYWORDS_ELSEWHERE]])
 
 
 def _join(sentences: list[str], chosen: list[int]) -> str:

@@ -1,12 +1,13 @@
 """Matching the shortlisted memories' passages with the question."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 
 from memory.index.layout import ORDINAL_BITS, TERMS
 from memory.ranking import floor, weights
-from memory.ranking.dates import date_terms
+from memory.ranking.dates import date_terms, past_terms
 from memory.ranking.keywords import KeywordStats
 from memory.ranking.question import Question
 from memory.ranking.score import Evidence, score_parts
@@ -37,11 +38,16 @@ class Scored:
     relevance: np.ndarray
     spans: np.ndarray
     """Where its best passage starts and stops."""
+    contested: np.ndarray
     passes_floor: bool
 
 
 def score(
-    candidates: Candidates, question: Question, stats: KeywordStats, meaning: Meaning | None
+    candidates: Candidates,
+    question: Question,
+    stats: KeywordStats,
+    meaning: Meaning | None,
+    as_of: datetime,
 ) -> Scored:
     cards = candidates.cards
     params = {
@@ -86,6 +92,7 @@ def score(
         author=author,
         link=candidates.link,
         dates=dates,
+        past=past_terms(cards, question, as_of),
         question=question,
     )
     named = (author > 0) | dates.get("on_date", False) | dates.get("about_date", False)
@@ -93,4 +100,6 @@ def score(
     relevance, passes_floor = floor.judge(signals, question, stats, scale)
     relevance = relevance * np.where(cards["inferred"], weights.INFERRED_WEIGHT, 1)
     spans = np.array([starts, stops]).T[best]
-    return Scored(cards["id"], score_parts(evidence), relevance, spans, passes_floor)
+    return Scored(
+        cards["id"], score_parts(evidence), relevance, spans, cards["contested"] > 0, passes_floor
+    )

@@ -1,10 +1,13 @@
 """One recall, from the question to the hits."""
 
+from datetime import date
 from typing import cast
 
 import numpy as np
 
 from memory import runtime, sql
+from memory.conflicts.listing import opponents
+from memory.index.traits import midnight
 from memory.ranking import floor, weights
 from memory.ranking.question import Question
 from memory.reading.rows import memories_by_pk
@@ -15,6 +18,7 @@ from memory.recall.matching import Scored, score
 from memory.recall.meaning import PendingMeaning, notice_other_embedder
 from memory.recall.trace import Trace
 from memory.shapes import Explanation, Hit, HitExplanation, Recalled
+from memory.text.sentences import PASSAGE_CHARS
 from memory.text.terms import matching_spans
 
 RERANKED = 30
@@ -38,6 +42,7 @@ def recall(
     pending = PendingMeaning()
     ground = survey(scope, query, on_reworded=pending.start)
     question = ground.question
+    scope = _times_asked_about(scope, question)
     with sql.snapshot():
         trace.note("question")
         gathering = Gathering(scope, ground, wanted=k, trace=trace)
@@ -46,7 +51,7 @@ def recall(
         candidates = gathering.finish(meaning)
         confidence = 0.0
         if len(candidates.cards):
-            scored = score(candidates, question, gathering.stats, meaning)
+            scored = score(candidates, question, gathering.stats, meaning, scope.as_of)
             confidence = float(scored.relevance.max())
             order = np.lexsort((-scored.ids, -scored.parts.sum(axis=1).round(6)))
             trace.note("word by word", scored.ids[order])
@@ -68,9 +73,20 @@ def recall(
     return reply
 
 
+def _times_asked_about(scope: Scope, question: Question) -> Scope:
+    """What holds; and, unless the caller fixed the time, what held when the question asks."""
+    if not scope.is_dated and question.periods:
+        starts, ends = zip(*question.periods, strict=True)
+        return scope.holding_or_held(midnight(min(starts)), midnight(max(ends)))
+    if not scope.is_dated and question.about_past:
+        return scope.holding_or_held(midnight(date.min), scope.as_of)
+    return scope.holding()
+
+
 def _hits(scope: Scope, scored: Scored, order: np.ndarray, explained: Question | None) -> list[Hit]:
     pks = scored.ids[order].tolist()
     memories = memories_by_pk(scope, pks)
+    against = opponents(scope, scored.ids[order][scored.contested[order]].tolist())
     scores = scored.parts[order].sum(axis=1).round(_DIGITS).tolist()
     relevances = scored.relevance[order].astype(float).round(_DIGITS).tolist()
     hits = []
@@ -78,7 +94,10 @@ def _hits(scope: Scope, scored: Scored, order: np.ndarray, explained: Question |
         hit = cast(Hit, memories[pks[place]])
         hit["score"], hit["relevance"] = scores[place], relevances[place]
         hit["match"] = hit["text"][start:stop]
-        hit["conflicts"] = []
+        if scope.looks_back and len(hit["text"]) <= PASSAGE_CHARS:
+            # The passages are those of its present text.
+            hit["match"] = hit["text"]
+        hit["conflicts"] = [opponent.memory for opponent in against.get(pks[place], ())]
         if explained:
             parts = zip(
                 weights.TERMS, scored.parts[order[place]].round(_DIGITS).tolist(), strict=True

@@ -35,7 +35,7 @@ class Message(Arguments):
 
     role: Label = Field(None, description="user, assistant, or any other.")
     content: Annotated[str, BeforeValidator(_text_of), Field(max_length=limits.TEXT_CHARS)] = Field(
-        validation_alias=AliasChoices("content", "text")
+        "", validation_alias=AliasChoices("content", "text")
     )
     author: Label = Field(
         None, validation_alias=AliasChoices("author", "name"), description="The role if omitted."
@@ -91,7 +91,9 @@ def memory_add_conversation(
         items.append(
             NewMemory(text=message.content, type="episodic", kind="message", thread=thread, **given)
         )
-    results = add_memories(caller=caller, items=items, transcript=True)
+    results = add_memories(
+        caller=caller, items=items, own_times=[message.at is not None for message in messages]
+    )
     text = f"{_summary(results)} The thread is {thread!r}."
     return Reply(text, AddedConversation(results=results, thread=thread))
 
@@ -109,5 +111,7 @@ def _summary(results: list[Added]) -> str:
         sentences.append(f"Ids: {', '.join(result['id'] for result in results)}.")
     if superseded := sum(len(result["superseded"]) for result in results):
         sentences.append(f"{rendering.counted(superseded)} superseded.")
+    if conflicts := sum(bool(result["conflicts"]) for result in results):
+        sentences.append(f"{rendering.counted(conflicts)} in conflict: see memory_conflicts.")
     kinds = sorted({kind for result in results for kind in result["redacted"]})
     return " ".join([*sentences, *rendering.redaction(kinds), *results[0]["warnings"]])

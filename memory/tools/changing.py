@@ -1,4 +1,4 @@
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -7,10 +7,14 @@ from core.arguments import Arguments, Id, LongName, Name
 from core.caller import Caller
 from core.registry import Effect, Reply, tool
 from memory import rendering
-from memory.arguments import MemoryFields, Text
+from memory.arguments import MemoryFields, NewMemory, Text
+from memory.decisions.changing import dismiss_decision
 from memory.reading.lookup import get_by_id
-from memory.shapes import Deleted, Feedback, MemoryData, UpdatedMemory
+from memory.shapes import Added, Deleted, Dismissed, Feedback, MemoryData, UpdatedMemory
 from memory.writing import deleting
+from memory.writing.correcting import correct_memory, dismiss_memory
+from memory.writing.drafts import make_draft
+from memory.writing.outcome import report
 from memory.writing.updating import pin_memory, record_feedback, update_memory
 
 
@@ -23,6 +27,17 @@ class UpdateArguments(MemoryFields):
         if self.text is None and "text" in self.model_fields_set:
             raise ValueError("text cannot be cleared. Use memory_delete to erase a memory")
         return self
+
+
+class CorrectArguments(Arguments):
+    id: Id
+    text: Text
+    redact: bool = True
+
+
+class DismissArguments(Arguments):
+    id: Id
+    restore: bool = False
 
 
 class PinArguments(Arguments):
@@ -61,6 +76,26 @@ def memory_update(caller: Caller, args: UpdateArguments) -> Reply[UpdatedMemory]
     return Reply(text, memory)
 
 
+@tool(title="Correct a memory", capability="write", effect=Effect.ADDS, idempotent=False)
+def memory_correct(caller: Caller, args: CorrectArguments) -> Reply[Added]:
+    """Replace a text that was never true. The new version keeps the other fields and the time it
+    holds for. If the old text was true until something changed, use memory_add instead."""
+    draft = make_draft(NewMemory(text=args.text, redact=args.redact))
+    [result] = report(caller, [correct_memory(caller=caller, uid=args.id, draft=draft)])
+    return Reply(rendering.added(result), result)
+
+
+@tool(title="Dismiss a memory", capability="write", effect=Effect.ADDS)
+def memory_dismiss(caller: Caller, args: DismissArguments) -> Reply[Dismissed]:
+    """Keep a memory or a decision out of all results, and stop it from being inferred again.
+    Nothing is erased: `restore` brings it back."""
+    dismissed: Any = dismiss_decision(caller, args.id, args.restore)
+    if dismissed is None:
+        dismiss_memory(caller=caller, uid=args.id, restore=args.restore)
+        dismissed = get_by_id(caller, args.id)
+    return Reply(f"{'Restored' if args.restore else 'Dismissed'} {args.id}.", dismissed)
+
+
 @tool(title="Pin a memory", capability="write", effect=Effect.ADDS)
 def memory_pin(caller: Caller, args: PinArguments) -> Reply[MemoryData]:
     """Pin or unpin a memory. A pinned memory ranks a little higher."""
@@ -79,8 +114,8 @@ def memory_feedback(caller: Caller, args: FeedbackArguments) -> Reply[Feedback]:
 
 @tool(title="Erase memories", capability="delete", effect=Effect.DESTROYS)
 def memory_delete(caller: Caller, args: DeleteArguments) -> Reply[Deleted]:
-    """Erase memories for good, with every version of them: by id, by source, or a whole
-    collection. This cannot be undone."""
+    """Erase memories or decisions for good, by id, by source, or a whole collection. A memory's
+    earlier versions and its corrections go with it. This cannot be undone."""
     if uids := args.ids or ([args.id] if args.id else None):
         count = deleting.delete_by_ids(caller=caller, uids=uids, collection=args.collection)
     elif args.source:

@@ -3,7 +3,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from core import limits
-from core.arguments import Arguments, Id, Name
+from core.arguments import Arguments, Id, Name, Time
 from core.caller import Caller
 from core.registry import Reply, tool
 from memory import rendering
@@ -41,6 +41,8 @@ class GetArguments(Arguments):
     id: Id | None = None
     key: Name | None = None
     collection: Name | None = None
+    as_of: Time | None = Field(None, description="Gives the version that held then.")
+    known_at: Time | None = Field(None, description="Gives it as it had been recorded by then.")
 
     @model_validator(mode="after")
     def _names_one(self) -> Self:
@@ -59,16 +61,17 @@ class ListArguments(Filters):
 @tool(title="Recall", capability="read")
 def memory_recall(caller: Caller, args: RecallArguments) -> Reply[Recalled]:
     """Find the memories that answer a question, best first. Name people and dates if you know
-    them. Returns nothing when nothing stored is about it."""
+    them. Returns nothing when nothing stored is about it. A question about the past also finds
+    what has been superseded, marked so."""
     found = recall(
-        scope_of(caller, args).holding(),
+        scope_of(caller, args),
         args.query,
         k=args.k,
         min_relevance=args.min_relevance,
         rerank=args.rerank,
         explain=args.explain,
     )
-    lines = [rendering.line(hit, hit["match"]) for hit in found["hits"]]
+    lines = [rendering.hit(hit) for hit in found["hits"]]
     return Reply("\n".join([*(lines or [found["refusal"] or ""]), *found["warnings"]]), found)
 
 
@@ -76,7 +79,7 @@ def memory_recall(caller: Caller, args: RecallArguments) -> Reply[Recalled]:
 def memory_context(caller: Caller, args: ContextArguments) -> Reply[Context]:
     """The sentences that best answer a question, dated and attributed, within a budget of
     characters: ready to put in a prompt."""
-    scope = scope_of(caller, args).holding()
+    scope = scope_of(caller, args)
     built = build_context(scope, args.query, chars=args.chars, min_relevance=args.min_relevance)
     return Reply("\n".join([built["context"] or "Nothing relevant.", *built["warnings"]]), built)
 
@@ -84,10 +87,11 @@ def memory_context(caller: Caller, args: ContextArguments) -> Reply[Context]:
 @tool(title="Read a memory", capability="read")
 def memory_get(caller: Caller, args: GetArguments) -> Reply[MemoryData]:
     """Read one memory in full, by id, or the current one under a key."""
+    filters = Filters(collection=args.collection, as_of=args.as_of, known_at=args.known_at)
     if args.id is not None:
-        memory = get_by_id(caller, args.id, collection=args.collection)
+        memory = get_by_id(caller, args.id, filters)
     else:
-        memory = get_by_key(caller, args.key or "", collection=args.collection)
+        memory = get_by_key(caller, args.key or "", filters)
     return Reply(rendering.in_full(memory), memory)
 
 
@@ -101,10 +105,7 @@ def memory_list(caller: Caller, args: ListArguments) -> Reply[Listing]:
         limit=args.limit,
         cursor=args.cursor,
     )
-    lines = [rendering.line(memory) for memory in page["items"]] or ["No memories."]
-    if page["next_cursor"]:
-        lines.append(f"There are more. Next cursor: {page['next_cursor']}")
-    return Reply("\n".join(lines), page)
+    return Reply(rendering.page(map(rendering.line, page["items"]), page["next_cursor"]), page)
 
 
 @tool(title="Count memories", capability="read")

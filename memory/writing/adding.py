@@ -1,57 +1,66 @@
 """Adding memories. A batch ends as the same adds would one by one, but is stored whole or not."""
 
-from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 
 from core.caller import Caller
 from core.errors import Conflict, FerneryError, InvalidArgument
 from core.ids import new_id
 from memory.access import writable_collection
 from memory.arguments import NewMemory
+from memory.conflicts.finding import related_by_meaning, related_by_wording
+from memory.conflicts.raising import raise_conflicts
 from memory.index.indexer import Indexer
-from memory.models import Memory, Status
+from memory.models import Evidence, Memory, Status
+from memory.reading.rows import iso
 from memory.shapes import Added
 from memory.writing import store, succession
 from memory.writing.drafts import Draft, make_draft, values_for_new
-from memory.writing.identity import external_key, fingerprint, normalise
-from memory.writing.repeats import absorb, overlaps
+from memory.writing.identity import external_key, fingerprint, text_key
+from memory.writing.outcome import Outcome, report
+from memory.writing.repeats import absorb, find_in_history, note_repeat, overlaps
 from memory.writing.session import Write, locate, open_write
 from memory.writing.succession import Rival
-from memory.writing.updating import apply_update, find_copy, find_external
+from memory.writing.transcripts import already_stored
+from memory.writing.updating import apply_update
+
+_DISMISSED = "collection_id = %(collection)s AND dismissed_text = %(text)s"
 
 
 def add_memories(
-    *, caller: Caller, items: Sequence[NewMemory], transcript: bool = False
+    *, caller: Caller, items: Sequence[NewMemory], own_times: Sequence[bool] | None = None
 ) -> list[Added]:
-    """In a `transcript`, the same words said twice are two messages and not a duplicate."""
+    """With `own_times`, the items are a transcript, and it says which have a time of their own.
+
+    In a transcript, the same words said again at another point are another message.
+    """
     drafts = [make_draft(item) for item in items]
-    if transcript:
-        _number_occurrences(drafts)
+    for draft, has_own_time in zip(drafts, own_times or (), strict=False):
+        draft.is_message, draft.has_own_time = True, has_own_time
     collections = [writable_collection(caller, item.collection) for item in items]
     indexer = Indexer(caller.space.pk)
     indexer.prepare(draft.wording for draft in drafts)
-    results = []
+    outcomes = []
     with open_write(indexer, collections) as write:
         write.reserve(len(items))
+        resent = already_stored(drafts, write.collections[collections[0]]) if own_times else {}
         for index, (item, draft, name) in enumerate(zip(items, drafts, collections, strict=True)):
+            if index in resent:
+                outcomes.append(Outcome(resent[index], "duplicate"))
+                continue
             try:
                 named = [_named_rival(caller, uid, name) for uid in set(item.supersedes or ())]
-                results.append(_add(write, draft, write.collections[name], named))
+                outcomes.append(_add(write, draft, write.collections[name], named))
             except FerneryError as error:
                 if len(items) > 1:
                     raise type(error)(f"Item {index}: {error} Nothing was stored.") from None
                 raise
-    for result in results:
-        result["warnings"] = write.warnings
-    return results
-
-
-def _number_occurrences(drafts: list[Draft]) -> None:
-    seen = Counter[tuple[object, ...]]()
-    for draft in drafts:
-        said = (normalise(draft.wording.text), draft.wording.author, draft.given.get("at"))
-        draft.occurrence = seen[said]
-        seen[said] += 1
+        write.flush()
+        for outcome in outcomes:
+            outcome.warnings = write.warnings + _timing_warnings(outcome.memory, write.now)
+            if outcome.status == "created":
+                _doubt_by_meaning(write, outcome.memory)
+    return report(caller, outcomes)
 
 
 def _named_rival(caller: Caller, uid: str, collection: str) -> int:
@@ -64,27 +73,32 @@ def _named_rival(caller: Caller, uid: str, collection: str) -> int:
     return pk
 
 
-def _add(write: Write, draft: Draft, collection_id: int, named: list[int]) -> Added:
+def _add(write: Write, draft: Draft, collection_id: int, named: list[int]) -> Outcome:
     new = _new_memory(write, draft, collection_id)
-    named_before = store.load_by_ids(named) if named else []
-    if known := find_external(new):
+    known = store.find_current(new, "external_key")
+    copy = None if known else store.find_copy(new)
+    if copy and draft.is_message and not draft.has_own_time:
+        new.fingerprint, copy = fingerprint(new, unique=True), None
+    if new.evidence == Evidence.INFERRED and not (copy and not copy.hidden):
+        for dismissed in store.load(_DISMISSED, collection=collection_id, text=text_key(new.text)):
+            return Outcome(dismissed, "dismissed", redacted=draft.redacted)
+    if known:
+        if known.stated_until and known.stated_until <= write.now:
+            # Added again, it holds again, unless the caller says otherwise.
+            draft.given.setdefault("stated_until", None)
         changed, superseded = apply_update(write, known, draft)
-        memory, status = known, "updated" if changed else "duplicate"
+        outcome = Outcome(known, "updated" if changed else "duplicate", superseded)
+    elif not named and (past := find_in_history(new, copy)):
+        note_repeat(past, new)
+        store.save(past)
+        outcome = Outcome(past, "duplicate")
     else:
-        memory, status, superseded = _store(write, new, named)
-    for old in named_before:
-        if old.pk != memory.pk and old.pk not in [each.pk for each in superseded]:
-            superseded += _supersede_named(write, old, memory, new)
-    return Added(
-        id=memory.uid,
-        status=status,
-        superseded=[each.uid for each in superseded],
-        why={},
-        conflicts=[],
-        flagged=[],
-        redacted=draft.redacted,
-        warnings=[],
-    )
+        outcome = _store(write, new, copy, named)
+    for old in store.load_by_ids(named) if named else ():
+        if old.pk != outcome.memory.pk and old not in outcome.superseded:
+            outcome.superseded.append(_supersede_named(write, old, outcome.memory, new.valid_from))
+    outcome.redacted = draft.redacted
+    return outcome
 
 
 def _new_memory(write: Write, draft: Draft, collection_id: int) -> Memory:
@@ -99,48 +113,61 @@ def _new_memory(write: Write, draft: Draft, collection_id: int) -> Memory:
         revised_at=write.now,
         **values_for_new(draft, write.now),
     )
-    memory.fingerprint = fingerprint(memory, occurrence=draft.occurrence)
+    memory.fingerprint = fingerprint(memory)
     memory.external_key = external_key(memory.source, memory.external_id)
     return memory
 
 
-def _store(write: Write, new: Memory, named: list[int]) -> tuple[Memory, str, list[Memory]]:
-    """Store a memory, or fold it into its copy. Gives that memory, a status, and what it ended."""
-    copy = find_copy(new)
-    rivals = [
-        rival
-        for rival in succession.rivals_by_key(new)
-        if not (copy and rival.memory.pk == copy.pk)
-    ]
+def _store(write: Write, new: Memory, copy: Memory | None, named: list[int]) -> Outcome:
+    """Store a memory, or fold it into its copy."""
+    if copy and copy.hidden:
+        # Said outright, it is news again; what was dismissed stays dismissed.
+        succession.supersede(write, Rival(copy, succession.SAID_AGAIN), new, new.valid_from)
+        copy = None
+    related = [each for each in related_by_wording(new) if each.other.pk not in named]
+    rivals = [each for each in succession.rivals_by_key(new) if each.memory != copy]
     # What the caller names as replaced ends now, even if it began later than its replacement.
     for rival in [each for each in rivals if each.memory.pk in named]:
-        rivals.remove(rival)
-        succession.supersede(write, rival, copy or new, new.valid_from)
-    if copy is None:
-        return new, "created", succession.place(write, new, rivals)
+        if rival.memory.status == Status.CURRENT:
+            rivals.remove(rival)
+            succession.supersede(write, rival, copy or new, new.valid_from)
+    rivals += [Rival(each.other, each.why, by_rule=True) for each in related if each.certain]
 
-    between = succession.first_after(rivals, new.valid_from)
-    if overlaps(copy, new) and not (between and between.memory.valid_from <= copy.valid_from):
-        began = copy.valid_from
-        status = absorb(write, copy, new)
-        closed = succession.close_earlier(write, copy, rivals) if copy.valid_from < began else []
-        return copy, status, [rival.memory for rival in closed]
+    if copy:
+        between = succession.first_after(rivals, new.valid_from)
+        if overlaps(copy, new) and not (between and between.memory.valid_from <= copy.valid_from):
+            began = copy.valid_from
+            absorb(write, copy, new)
+            closed = (
+                succession.close_earlier(write, copy, rivals) if copy.valid_from < began else []
+            )
+            return Outcome(copy, "duplicate", [rival.memory for rival in closed])
+        # The same words for another stretch of time: each stretch is a memory of its own.
+        rivals.append(Rival(copy, succession.SAID_AGAIN))
+    superseded = succession.place(write, new, rivals)
+    raise_conflicts(new, [each for each in related if not each.certain], write.now)
+    return Outcome(new, "created", superseded)
 
-    # The same words for another stretch of time: each stretch is a memory of its own.
-    return (
-        new,
-        "created",
-        succession.place(write, new, [*rivals, Rival(copy, succession.SAID_AGAIN)]),
-    )
+
+def _supersede_named(write: Write, old: Memory, memory: Memory, moment: datetime) -> Memory:
+    if old.successor_id != memory.pk:
+        if old.status != Status.CURRENT:
+            raise Conflict(
+                f"The memory {old.uid} has already been superseded. Supersede its current version."
+            )
+        succession.supersede(write, Rival(old, succession.CALLER_SAID), memory, moment)
+    return old
 
 
-def _supersede_named(write: Write, named: Memory, memory: Memory, new: Memory) -> list[Memory]:
-    [old] = store.load_by_ids([named.pk])
-    if old.successor_id == memory.pk:
-        return [old]
-    if old.status != Status.CURRENT:
-        raise Conflict(
-            f"The memory {old.uid} has already been superseded. Supersede its current version."
-        )
-    succession.supersede(write, Rival(old, succession.CALLER_SAID), memory, new.valid_from)
-    return [old]
+def _doubt_by_meaning(write: Write, memory: Memory) -> None:
+    if memory.status == Status.CURRENT and (vectors := write.indexer.vectors_of(memory)):
+        raise_conflicts(memory, related_by_meaning(memory, vectors), write.now)
+
+
+def _timing_warnings(memory: Memory, now: datetime) -> list[str]:
+    if memory.valid_from <= now:
+        return []
+    return [
+        f"It holds from {iso(memory.valid_from)}, and is recalled only from then, or with as_of. "
+        "A time with no zone is read as UTC."
+    ]

@@ -1,24 +1,36 @@
 """Erasing memories, with their history and all that was derived from them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from core import hooks
 from core.caller import Caller
 from core.errors import InvalidArgument, NotFound
-from memory.access import no_such_memory, readable_collection
+from memory.access import no_such_memory, readable_collection, spellings
+from memory.decisions.changing import delete_decisions
+from memory.decisions.links import forget_premises
+from memory.derived import erase_rejections
 from memory.index.graph import drop_graphs
+from memory.index.indexer import Indexer
 from memory.index.rows import delete_rows, forget_speakers
 from memory.models import Collection, FrequentTerm, Memory, Space
 from memory.sql import array, fetch
-from memory.writing.session import locate
+from memory.writing import store
+from memory.writing.session import Write, locate
+from memory.writing.succession import CORRECTION, end_at, reopen
 
 _AT_ONCE = 2000
 _DELETE = """
 WITH revisions AS (DELETE FROM memory_revision WHERE memory_id = ANY(%(ids)s::int8[])),
+claims AS (DELETE FROM memory_claimkey WHERE memory_id = ANY(%(ids)s::int8[])),
+conflicts AS (
+    DELETE FROM memory_conflict
+    WHERE earlier_id = ANY(%(ids)s::int8[]) OR later_id = ANY(%(ids)s::int8[])
+),
 links AS (
     UPDATE memory_memory SET successor_id = NULL
     WHERE successor_id = ANY(%(ids)s::int8[]) AND id <> ALL(%(ids)s::int8[])
@@ -30,21 +42,22 @@ RETURNING id, uid, space_id, collection_id, author
 
 @transaction.atomic
 def delete_by_ids(*, caller: Caller, uids: Sequence[str], collection: str | None) -> int:
-    """Erase memories with every version of them. One unknown id refuses the whole call."""
+    """Erase memories with their versions. One unknown id refuses the whole call."""
     within = readable_collection(caller, collection)
+    decisions = delete_decisions(caller, uids)
     pks = []
-    for uid in uids:
+    for uid in [uid for uid in uids if uid not in decisions]:
         pk, held_in = locate(caller, uid)
         if within not in (None, held_in):
             raise no_such_memory(uid)
         pks.append(pk)
-    return erase_memories(Memory.objects.filter(pk__in=pks))
+    return len(decisions) + erase_memories(Memory.objects.filter(pk__in=pks))
 
 
 @transaction.atomic
 def delete_source(*, caller: Caller, source: str, collection: str | None) -> int:
     """Erase what came from a source. A version that came from elsewhere stays."""
-    memories = Memory.objects.filter(space_id=caller.space.pk, source=source)
+    memories = Memory.objects.filter(space_id=caller.space.pk, source__in=spellings(source))
     if within := readable_collection(caller, collection):
         memories = memories.filter(collection__name=within)
     holders = _lock_collections_of(memories)
@@ -66,10 +79,18 @@ def delete_named_collection(*, caller: Caller, name: str) -> int:
 
 @transaction.atomic
 def erase_memories(memories: QuerySet[Memory]) -> int:
-    """Erase memories with every version of them, and say how many rows that was."""
+    """Erase memories with their versions, and say how many rows that was."""
     locked = _lock_collections_of(memories)
-    lineages = list(memories.values_list("lineage", flat=True))
-    return _erase(Memory.objects.filter(collection__in=locked, lineage__in=lineages))
+    named = dict(memories.values_list("pk", "lineage"))
+    related = Memory.objects.filter(collection__in=locked, lineage__in=set(named.values()))
+    return _erase(Memory.objects.filter(pk__in=_with_versions(set(named), related)))
+
+
+@transaction.atomic
+def purge(memories: QuerySet[Memory]) -> int:
+    """Erase just these versions. What they superseded stays superseded."""
+    _lock_collections_of(memories)
+    return _erase(memories, undo=False)
 
 
 @transaction.atomic
@@ -91,6 +112,21 @@ def delete_space(space: Space) -> None:
     transaction.on_commit(lambda: drop_graphs(space_id), robust=True)
 
 
+def _with_versions(pks: set[int], related: QuerySet[Memory]) -> set[int]:
+    """With every earlier version, and every correction. A newer fact that replaced one stays."""
+    linked = defaultdict(list)
+    for pk, successor, why in related.values_list("pk", "successor_id", "succession"):
+        if successor:
+            linked[successor].append(pk)
+            linked[pk] += [successor] * (why == CORRECTION)
+    waiting = list(pks)
+    while waiting:
+        found = set(linked[waiting.pop()]) - pks
+        pks |= found
+        waiting += found
+    return pks
+
+
 def _lock_collections_of(memories: QuerySet[Memory]) -> list[Collection]:
     holders = Collection.objects.filter(pk__in=memories.values("collection_id"))
     in_writers_order = sorted(holders, key=lambda holder: (holder.space_id, holder.name))
@@ -99,18 +135,40 @@ def _lock_collections_of(memories: QuerySet[Memory]) -> list[Collection]:
     return in_writers_order
 
 
-def _erase(memories: QuerySet[Memory]) -> int:
-    pks = list(memories.values_list("pk", flat=True))
+def _erase(memories: QuerySet[Memory], *, undo: bool = True) -> int:
+    successors = dict(memories.values_list("pk", "successor_id"))
+    pks = list(successors)
+    outliving = list(Memory.objects.filter(successor__in=memories).exclude(pk__in=memories))
     authors, erased = defaultdict(set), defaultdict(list)
     for first in range(0, len(pks), _AT_ONCE):
-        rows = fetch(_DELETE, {"ids": array(pks[first : first + _AT_ONCE])})
+        batch = pks[first : first + _AT_ONCE]
+        forget_premises(batch)
+        erase_rejections(batch)
+        rows = fetch(_DELETE, {"ids": array(batch)})
         delete_rows({pk: collection_id for pk, _, _, collection_id, _ in rows})
         for _, uid, space_id, collection_id, author in rows:
             authors[collection_id].add(author)
             erased[space_id].append(uid)
+    for memory in outliving:
+        _relink(memory, successors, undo=undo)
     for collection_id, names in authors.items():
         forget_speakers(collection_id, names)
     for space_id, uids in erased.items():
         for forget in hooks.memories_erased:
             forget(space_id, uids)
     return len(pks)
+
+
+def _relink(memory: Memory, erased: Mapping[int, int | None], *, undo: bool) -> None:
+    """Point a memory past its erased successor. With `undo`, as if that had never been added."""
+    following = memory.successor_id
+    while following in erased:
+        following = erased[following]
+    memory.successor_id = following
+    store.save(memory)
+    if undo and memory.corrected_at is None:
+        write = Write(Indexer(memory.space_id), {}, timezone.now())
+        if successors := store.load_by_ids([following] if following else []):
+            write.revise(memory, "successor erased", **end_at(memory, successors[0].valid_from))
+        else:
+            reopen(write, memory)

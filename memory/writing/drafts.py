@@ -12,7 +12,17 @@ from memory.models import Memory
 from memory.text.entities import find_entities
 
 _NOT_FIELDS = frozenset({"id", "redact", "supersedes", "collection", "ttl_days"})
-_REDACTED_FIELDS = ("text", "title", "url", "source", "kind", "tags", "entities", "metadata")
+_REDACTED_FIELDS = (
+    "text",
+    "title",
+    "url",
+    "source",
+    "kind",
+    "author",
+    "tags",
+    "entities",
+    "metadata",
+)
 _NEVER_NULL = ("type", "evidence", "pinned", "tags", "metadata", "entities")
 
 
@@ -22,11 +32,12 @@ class Draft:
     """Only the fields that the caller sent, with secrets taken out."""
     ttl_days: float | None = None
     redacted: list[str] = field(default_factory=list)
-    occurrence: int = 0
+    is_message: bool = False
+    has_own_time: bool = False
 
     @property
     def wording(self) -> Wording:
-        return Wording(self.given["text"], self.given.get("title"), self.given.get("author"))
+        return Wording(self.given["text"], *map(self.given.get, Wording._fields[1:]))
 
 
 def make_draft(args: MemoryFields) -> Draft:
@@ -59,7 +70,9 @@ def values_for_update(draft: Draft, memory: Memory, now: datetime) -> dict[str, 
     """Omitted fields stay. Null clears a field, or puts it back to its default."""
     values = dict(draft.given)
     values["at"] = values.get("at", memory.at) or memory.recorded_at
-    values["valid_from"] = values.get("valid_from", memory.valid_from) or values["at"]
+    # A start that was only ever a mistaken, future `at` must not go on hiding the memory.
+    start = None if memory.valid_from == memory.at > now else memory.valid_from
+    values["valid_from"] = values.get("valid_from", start) or values["at"]
     values["stated_until"] = _end(draft, values["valid_from"], now, memory.stated_until)
     if values.keys() & {"text", "title", "entities"}:
         found_before = _entities([], memory.text, memory.title)

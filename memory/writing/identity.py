@@ -1,11 +1,11 @@
 """When two memories are the same one."""
 
+import json
 import unicodedata
+from decimal import Decimal
 from hashlib import blake2b
 from typing import Any
 from uuid import UUID
-
-import orjson
 
 from memory.models import Memory, MemoryType
 
@@ -21,19 +21,32 @@ def normalise(text: str) -> str:
     return spaced.rstrip(_END_PUNCTUATION) or spaced
 
 
-def fingerprint(memory: Memory, *, occurrence: int = 0) -> UUID:
-    """`occurrence` tells apart the same words said again in one transcript."""
+def fingerprint(memory: Memory, *, unique: bool = False) -> UUID:
+    """`unique` gives one that nothing else has: for the same words, said again in a thread."""
     parts: list[Any] = [normalise(memory.text), memory.type, memory.source, memory.author]
-    parts += [memory.key, memory.external_id, memory.metadata, occurrence]
+    parts += [memory.key, memory.external_id, _canonical(memory.metadata), unique and memory.uid]
     if memory.type == MemoryType.EPISODIC:
         parts += [memory.thread, None if memory.at == memory.recorded_at else memory.at.timestamp()]
     return _digest(parts)
+
+
+def text_key(text: str) -> UUID:
+    return _digest([normalise(text)])
 
 
 def external_key(source: str | None, external_id: str | None) -> UUID | None:
     return None if external_id is None else _digest([source, external_id])
 
 
+def _canonical(value: Any) -> Any:
+    """Postgres gives 1e22 back as a whole number, and that must not change the fingerprint."""
+    if isinstance(value, dict):
+        return {name: _canonical(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_canonical(item) for item in value]
+    return int(Decimal(repr(value))) if isinstance(value, float) and value.is_integer() else value
+
+
 def _digest(parts: list[Any]) -> UUID:
-    encoded = orjson.dumps(parts, option=orjson.OPT_SORT_KEYS)
+    encoded = json.dumps(parts, sort_keys=True).encode()
     return UUID(bytes=blake2b(encoded, digest_size=16).digest())

@@ -39,15 +39,23 @@ class Write:
             self.reserve(1)
         return self._spare_ids.pop()
 
-    def create(self, memory: Memory) -> None:
+    def create(self, memory: Memory, *, in_place: bool = False) -> None:
+        """`in_place` keeps the place in a thread that it took over from another version."""
         set_traits(memory)
-        join_thread(memory)
-        memory.new_terms = self.indexer.count_new_terms(memory)
+        if not in_place:
+            join_thread(memory)
+            memory.new_terms = self.indexer.count_new_terms(memory)
         store.insert(memory)
         self.indexer.stage(memory)
 
     def revise(self, memory: Memory, reason: str, **values: object) -> bool:
         return store.revise(memory, values, reason=reason, now=self.now)
+
+    def flush(self) -> None:
+        """Index what has been staged."""
+        if self.indexer.has_staged:
+            state = index_state(self.indexer.space_id)
+            request_upkeep(self.indexer.space_id, state, self.indexer.flush())
 
     @property
     def warnings(self) -> list[str]:
@@ -60,10 +68,9 @@ class Write:
 def open_write(indexer: Indexer, collections: Iterable[str]) -> Iterator[Write]:
     with sql.writing():
         locked = store.lock_collections(indexer.space_id, collections)
-        yield Write(indexer, locked, timezone.now())
-        state = index_state(indexer.space_id)
-        if passages := indexer.flush():
-            request_upkeep(indexer.space_id, state, passages)
+        write = Write(indexer, locked, timezone.now())
+        yield write
+        write.flush()
 
 
 def locate(caller: Caller, uid: str) -> tuple[int, str]:

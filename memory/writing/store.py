@@ -8,6 +8,7 @@ from psycopg.types.json import Jsonb
 
 from core.ids import new_id
 from memory.models import Memory
+from memory.reading.rows import iso
 from memory.shapes import MemoryData
 from memory.sql import Params, array, fetch
 
@@ -27,7 +28,11 @@ _RESERVE_IDS = """
 SELECT nextval('memory_memory_id_seq') FROM generate_series(1, %(count)s::int4) ORDER BY 1
 """
 _INSERT = f"INSERT INTO memory_memory ({_NAMES}) VALUES ({_VALUES})"
-_UPDATE = f"UPDATE memory_memory SET ({_NAMES}) = ({_VALUES}) WHERE id = %(id)s"
+# `contested` is only ever set, perhaps after a row was loaded.
+_UPDATE = f"""
+UPDATE memory_memory SET ({_NAMES}) = ({_VALUES.replace("%(contested)s", "contested")})
+WHERE id = %(id)s
+"""
 _RECORD_REVISION = """
 INSERT INTO memory_revision
     (memory_id, known_from, known_until, reason, status, valid_from, valid_until, fields)
@@ -62,6 +67,19 @@ def load(where: str, **params: Any) -> list[Memory]:
 
 def load_by_ids(ids: Iterable[int]) -> list[Memory]:
     return load("id = ANY(%(ids)s::int8[]) ORDER BY id", ids=array(ids))
+
+
+def find_current(memory: Memory, column: str) -> Memory | None:
+    """The other current memory of its collection that has its value in a unique column."""
+    if (value := getattr(memory, column)) is None:
+        return None
+    where = f"collection_id = %(collection)s AND status = 'current' AND {column} = %(value)s"
+    found = load(where, collection=memory.collection_id, value=value)
+    return next((other for other in found if other.pk != memory.pk), None)
+
+
+def find_copy(memory: Memory) -> Memory | None:
+    return find_current(memory, "fingerprint")
 
 
 def insert(memory: Memory) -> None:
@@ -108,4 +126,4 @@ def _row(memory: Memory) -> dict[str, Any]:
 
 
 def _as_json(value: Any) -> Any:
-    return value.isoformat() if isinstance(value, datetime) else value
+    return iso(value) if isinstance(value, datetime) else value

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from core.ids import new_id
+from memory.conflicts.raising import record_supersession
 from memory.models import Memory, Status
 from memory.sql import fetch
 from memory.writing import store
@@ -16,12 +17,12 @@ from memory.writing.session import Write
 SAME_KEY = "same key"
 CALLER_SAID = "named in supersedes"
 SAID_AGAIN = "said again"
+CORRECTION = "correction"
 
-_UNDER_KEY = """
-collection_id = %(collection)s AND key = %(key)s AND corrected_at IS NULL AND (
-    status = 'current' OR valid_until IS NULL OR valid_until > %(start)s
-) ORDER BY valid_from, id
-"""
+_UNDER_KEY = "collection_id = %(collection)s AND key = %(key)s AND corrected_at IS NULL"
+_BEGUN = f"""{_UNDER_KEY} AND valid_from <= %(start)s
+AND (status = 'current' OR valid_until > %(start)s) ORDER BY valid_from, id"""
+_NEXT = f"{_UNDER_KEY} AND valid_from > %(start)s ORDER BY valid_from, id LIMIT 1"
 _MERGE_LINEAGES = "UPDATE memory_memory SET lineage = %(kept)s WHERE lineage = %(merged)s"
 
 
@@ -29,6 +30,7 @@ _MERGE_LINEAGES = "UPDATE memory_memory SET lineage = %(kept)s WHERE lineage = %
 class Rival:
     memory: Memory
     why: str
+    by_rule: bool = False
 
     @property
     def is_version(self) -> bool:
@@ -37,13 +39,13 @@ class Rival:
 
 
 def rivals_by_key(memory: Memory) -> list[Rival]:
-    """The memories under the same key that had not ended when this one began."""
+    """Under the same key: what held when this memory began, and what began next."""
     if memory.key is None:
         return []
-    found = store.load(
-        _UNDER_KEY, collection=memory.collection_id, key=memory.key, start=memory.valid_from
-    )
-    return [Rival(other, SAME_KEY) for other in found if other.pk != memory.pk]
+    params = {"collection": memory.collection_id, "key": memory.key, "start": memory.valid_from}
+    return [
+        Rival(other, SAME_KEY) for where in (_BEGUN, _NEXT) for other in store.load(where, **params)
+    ]
 
 
 def first_after(rivals: list[Rival], moment: datetime) -> Rival | None:
@@ -62,8 +64,20 @@ def supersede(write: Write, rival: Rival, successor: Memory, moment: datetime) -
     old = rival.memory
     ended = end_at(old, moment)
     write.revise(old, "superseded", successor_id=successor.pk, succession=rival.why, **ended)
-    if rival.is_version:
-        share_lineage(old, successor)
+    _link(write, rival, old, successor)
+
+
+def reopen(write: Write, memory: Memory) -> None:
+    """Make a memory current again, or end it where another has since taken its key or its words."""
+    unique = ("key", "fingerprint", "external_key")
+    holders = [holder for column in unique if (holder := store.find_current(memory, column))]
+    if holders:
+        holder = min(holders, key=lambda each: each.valid_from)
+        why = SAME_KEY if holder.key and holder.key == memory.key else SAID_AGAIN
+        supersede(write, Rival(memory, why), holder, holder.valid_from)
+    else:
+        ended = {"valid_until": memory.stated_until, "successor_id": None, "succession": None}
+        write.revise(memory, "made current again", status=Status.CURRENT.value, **ended)
 
 
 def share_lineage(kept: Memory, merged: Memory) -> None:
@@ -86,7 +100,7 @@ def close_earlier(write: Write, memory: Memory, rivals: list[Rival]) -> list[Riv
             rival.memory.restated = [time for time in rival.memory.restated if time <= start]
             store.save(rival.memory)
             write.create(resumed)
-            rivals.append(Rival(resumed, rival.why))
+            rivals.append(Rival(resumed, rival.why, rival.by_rule))
     return earlier
 
 
@@ -97,10 +111,16 @@ def place(write: Write, memory: Memory, rivals: list[Rival]) -> list[Memory]:
         for name, value in end_at(memory, following.memory.valid_from).items():
             setattr(memory, name, value)
         memory.successor_id, memory.succession = following.memory.pk, following.why
-        if following.is_version:
-            share_lineage(following.memory, memory)
+        _link(write, following, memory, following.memory)
     write.create(memory)
     return [rival.memory for rival in closed if rival.memory.status == Status.SUPERSEDED]
+
+
+def _link(write: Write, rival: Rival, earlier: Memory, later: Memory) -> None:
+    if rival.by_rule:
+        record_supersession(earlier, later, rival.why, write.now)
+    elif rival.is_version:
+        share_lineage(rival.memory, later if rival.memory is earlier else earlier)
 
 
 def _resumption(write: Write, memory: Memory, interrupted: datetime) -> Memory | None:

@@ -1,12 +1,14 @@
 """Changing a memory in place: it keeps its id, and its earlier state becomes a revision."""
 
 import copy
+from datetime import datetime
 from typing import Any
 
 from core.caller import Caller
 from core.errors import Conflict
 from memory.access import writable_collection
 from memory.arguments import MemoryFields
+from memory.conflicts.settling import reconsider
 from memory.index.analysis import Wording
 from memory.index.indexer import Indexer, wording_of
 from memory.index.rows import forget_speakers
@@ -17,8 +19,9 @@ from memory.writing.drafts import Draft, make_draft, values_for_update
 from memory.writing.identity import IDENTITY_FIELDS, external_key, fingerprint
 from memory.writing.session import Write, locate, open_memory
 
-_INDEXED_FIELDS = frozenset({*Wording._fields, "entities", "type", "thread", "collection_id"})
-_CURRENT = "collection_id = %(collection)s AND status = 'current' AND "
+_INDEXED_FIELDS = frozenset(
+    {*Wording._fields, "entities", "type", "kind", "page", "thread", "collection_id"}
+)
 
 
 def update_memory(*, caller: Caller, uid: str, fields: MemoryFields) -> list[str]:
@@ -31,7 +34,7 @@ def update_memory(*, caller: Caller, uid: str, fields: MemoryFields) -> list[str
         found = store.load_by_ids([locate(caller, uid)[0]])
         indexer.prepare(wording_of(memory)._replace(**reworded) for memory in found)
     with open_memory(caller, uid, indexer=indexer, also=destination) as (write, memory):
-        require_current(memory)
+        require_current(memory, write.now, lapsed_too=True)
         if moving:
             draft.given["collection_id"] = write.collections[destination[0]]
         apply_update(write, memory, draft)
@@ -51,22 +54,14 @@ def record_feedback(*, caller: Caller, uid: str, helpful: bool) -> Memory:
     return memory
 
 
-def require_current(memory: Memory) -> None:
-    if memory.status != Status.CURRENT:
+def require_current(memory: Memory, now: datetime, *, lapsed_too: bool) -> None:
+    """`lapsed_too` lets through a memory whose stated end has passed, with nothing after it."""
+    holds = memory.valid_until is None or memory.valid_until > max(now, memory.valid_from)
+    if memory.corrected_at or not (holds or (lapsed_too and memory.status == Status.CURRENT)):
         raise Conflict(
             f"The memory {memory.uid} is no longer the current version, and history is not edited. "
-            "Change the version that replaced it."
+            "memory_history shows what replaced it."
         )
-
-
-def find_copy(memory: Memory) -> Memory | None:
-    return _find(memory, "fingerprint = %(value)s", memory.fingerprint)
-
-
-def find_external(memory: Memory) -> Memory | None:
-    if memory.external_key is None:
-        return None
-    return _find(memory, "external_key = %(value)s", memory.external_key)
 
 
 def apply_update(write: Write, memory: Memory, draft: Draft) -> tuple[bool, list[Memory]]:
@@ -76,10 +71,14 @@ def apply_update(write: Write, memory: Memory, draft: Draft) -> tuple[bool, list
         return False, []
     before = copy.copy(memory)
     after = _with_derived_fields(memory, changes)
-    _refuse_collision(after)
     superseded = []
-    if after.key is not None and (holder := _find(after, "key = %(value)s", after.key)):
-        succession.supersede(write, succession.Rival(holder, succession.SAME_KEY), after, write.now)
+    if after.status == Status.CURRENT:
+        _refuse_collision(after)
+    elif changes.keys() & {"key", "collection_id", "valid_from"}:
+        raise Conflict("A later version is already set to follow it. Change or delete that first.")
+    if after.status == Status.CURRENT and (holder := store.find_current(after, "key")):
+        rival = succession.Rival(holder, succession.SAME_KEY)
+        succession.supersede(write, rival, after, max(write.now, after.valid_from))
         superseded.append(holder)
     write.revise(
         memory, "updated", **{name: getattr(after, name) for name in _SAVED | changes.keys()}
@@ -92,6 +91,8 @@ def apply_update(write: Write, memory: Memory, draft: Draft) -> tuple[bool, list
         _bring_versions(write, memory)
     if changes.keys() & {"author", "collection_id"}:
         forget_speakers(before.collection_id, [before.author])
+    if changes.keys() & {"text", "type", "collection_id"}:
+        reconsider(write, memory)
     return True, superseded
 
 
@@ -100,16 +101,12 @@ _SAVED = frozenset(
 )
 
 
-def _find(memory: Memory, condition: str, value: object) -> Memory | None:
-    found = store.load(_CURRENT + condition, collection=memory.collection_id, value=value)
-    return next((other for other in found if other.pk != memory.pk), None)
-
-
 def _with_derived_fields(memory: Memory, changes: dict[str, Any]) -> Memory:
     after = copy.copy(memory)
     for name, value in changes.items():
         setattr(after, name, value)
-    after.valid_until = after.stated_until
+    followed_at = None if memory.status == Status.CURRENT else memory.valid_until
+    after.valid_until = min(filter(None, (after.stated_until, followed_at)), default=None)
     after.external_key = external_key(after.source, after.external_id)
     set_traits(after)
     if changes.keys() & IDENTITY_FIELDS:
@@ -120,9 +117,11 @@ def _with_derived_fields(memory: Memory, changes: dict[str, Any]) -> Memory:
 
 
 def _refuse_collision(memory: Memory) -> None:
-    if other := find_external(memory):
+    if other := store.find_current(memory, "external_key"):
         raise Conflict(f"The memory {other.uid} already has that external_id in that source.")
-    if other := find_copy(memory):
+    if (other := store.find_copy(memory)) and memory.thread is not None:
+        memory.fingerprint = fingerprint(memory, unique=True)
+    elif other:
         raise Conflict(f"That change would make it a duplicate of the memory {other.uid}.")
 
 

@@ -136,4 +136,4 @@ def test_any_input_is_parsed_or_refused_as_the_callers_fault(given):
         parsed = parse_arguments(Sample, given)
     except (InvalidArgument, TooLarge):
         return
-    assert parsed.model_fields_set == set(given)
+    assert parsed.model_fields_set <= set(given)

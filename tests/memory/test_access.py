@@ -14,6 +14,9 @@ BY_ID = [
     ("memory_pin", {}),
     ("memory_feedback", {}),
     ("memory_delete", {}),
+    ("memory_correct", {"text": "Changed"}),
+    ("memory_dismiss", {}),
+    ("memory_history", {}),
 ]
 
 
@@ -33,6 +36,9 @@ def everything_said_to(person):
             person.call("memory_context", query="Pip chases kites"),
             person.call("memory_list", status="all"),
             person.call("memory_stats"),
+            person.call("memory_history", entity="Pip"),
+            person.call("memory_asof", as_of="2999"),
+            person.call("memory_conflicts"),
         ]
     )
 

@@ -47,6 +47,7 @@ def boxes(owner):
         ({"thread": "t"}, "b"),
         ({"since": "2024-03-02"}, "bc"),
         ({"until": "2024-03-01"}, "a"),
+        ({"until": "2024-03"}, "ab"),
         ({"until": "2024-03-01T12:00"}, ""),
         ({"where": {"room": "attic"}}, "a"),
         ({"where": {"room": {"ne": "attic"}}}, "bc"),

@@ -124,6 +124,15 @@ def test_context_keeps_the_best_sentences_within_its_budget(owner):
         assert len(owner.call("memory_context", query="ferry", chars=chars)["context"]) <= chars
 
 
+def test_context_gives_titles_and_answers_from_both_ends_of_a_long_text(owner):
+    filler = "The committee discussed the parish budget again. " * 60
+    add_all(owner, [f"The boiler code is 77. {filler}The spare fuse is in the tin."], title="House")
+
+    context = owner.call("memory_context", query="boiler code and spare fuse")["context"]
+
+    assert all(part in context for part in ("House: ", "is 77", "in the tin"))
+
+
 @pytest.mark.parametrize("embedder", ["hash", "default"])
 @settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(

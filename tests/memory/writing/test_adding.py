@@ -250,3 +250,53 @@ def test_a_batch_ends_as_the_same_adds_would_one_by_one(owner, teammate):
     assert [each["status"] for each in together] == [each["status"] for each in apart]
     assert listed(owner) == listed(teammate) == ["At 9", "Lyon", "Hens"]
     assert owner.call("memory_stats") == teammate.call("memory_stats")
+
+
+def test_a_start_in_the_future_is_pointed_out_and_can_be_mended(owner):
+    added = owner.call("memory_add", text="Hens lay eggs", at="2999-01-01")
+    assert "recalled only from then" in added["warnings"][0]
+
+    owner.call("memory_update", id=added["id"], at="2020-01-01")
+    assert listed(owner) == ["Hens lay eggs"]
+
+
+def test_an_expired_external_id_holds_again_when_added_again(owner):
+    owner.call("memory_add", text="At 8", external_id="x", at="2020", valid_until="2021")
+    owner.call("memory_add", text="At 9", external_id="x")
+
+    assert listed(owner) == ["At 9"]
+
+
+def test_running_an_import_of_history_again_adds_nothing(owner):
+    items = [
+        {"text": city, "key": "city", "at": year, "external_id": city}
+        for city, year in (("Lisbon", "2020"), ("Oslo", "2023"))
+    ]
+    first, again = (owner.call("memory_add_many", items=items)["results"] for _ in range(2))
+
+    assert [each["id"] for each in again] == [each["id"] for each in first]
+    assert listed(owner, status="all") == ["Oslo", "Lisbon"]
+
+
+def test_a_fact_with_a_change_scheduled_can_still_be_repeated_and_edited(owner):
+    uid = owner.call("memory_add", text="900", key="rent")["id"]
+    owner.call("memory_add", text="950", key="rent", valid_from="2999")
+
+    assert owner.call("memory_add", text="900", key="rent")["id"] == uid
+    assert owner.call("memory_update", id=uid, text="910")["valid_until"] == "2999-01-01T00:00:00Z"
+
+
+def test_a_huge_number_in_metadata_survives_an_edit(owner):
+    uid = owner.call("memory_add", text="Stars", metadata={"count": 1e22})["id"]
+    owner.call("memory_update", id=uid, text="More stars")
+
+    assert owner.call("memory_add", text="More stars", metadata={"count": 1e22})["id"] == uid
+
+
+def test_a_memory_is_found_by_its_key_and_by_a_source_that_held_a_secret(owner):
+    source = "https://bob:Xk39dj2Lq@example.com/a"
+    owner.call("memory_add", text="Lisbon", key="user/city", source=source, collection=42)
+
+    assert recalled(owner, "city", collection=42, k=None, tags="") == ["Lisbon"]
+    assert listed(owner, source=source) == ["Lisbon"]
+    assert owner.call("memory_delete", source=source) == {"deleted": 1}

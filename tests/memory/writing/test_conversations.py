@@ -45,7 +45,7 @@ def test_messages_are_read_as_chat_apis_write_them(owner):
             "name": "Mira",
             "content": [{"type": "text", "text": "Look"}, {"type": "image"}],
         },
-        {"role": "assistant", "content": None, "tool_calls": [{"id": "1"}]},
+        {"role": "assistant", "tool_calls": [{"id": "1"}]},
         {"author": "Olek", "text": "Nice", "at": "2024-01-01"},
     ]
     owner.call("memory_add_conversation", messages=messages, tags="trip", collection="chats")
@@ -60,3 +60,18 @@ def test_messages_are_read_as_chat_apis_write_them(owner):
 def test_a_conversation_with_no_text_is_refused(owner):
     with pytest.raises(InvalidArgument, match="none of them has any text"):
         owner.call("memory_add_conversation", messages=chat(" "))
+
+
+def test_the_same_short_answer_to_another_question_is_kept(owner):
+    for question in ("Book the dentist?", "Cancel the gym?"):
+        owner.call("memory_add_conversation", messages=chat(question, "Yes"), thread="t")
+
+    assert listed(owner) == ["Yes", "Cancel the gym?", "Yes", "Book the dentist?"]
+
+
+def test_a_transcript_sent_again_under_a_new_time_adds_only_its_end(owner):
+    owner.call("memory_add_conversation", messages=chat("One", "Two"), thread="t", at="2024-01-01")
+    longer = chat("One", "Two", "Three")
+    owner.call("memory_add_conversation", messages=longer, thread="t", at="2024-01-02")
+
+    assert listed(owner) == ["Three", "Two", "One"]

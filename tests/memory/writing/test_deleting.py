@@ -102,3 +102,18 @@ def test_a_deleted_space_leaves_no_row(db):
     delete_space(space)
 
     assert filled_tables() == set()
+
+
+def test_deleting_an_old_version_spares_the_fact_that_replaced_it(owner):
+    _, lyon, _ = add_all(owner, ["Turin", "Lyon", "Oslo"], key="city")
+
+    assert owner.call("memory_delete", id=lyon) == {"deleted": 2}
+    assert listed(owner, status="all") == ["Oslo"]
+
+
+def test_deleting_by_the_first_id_takes_its_corrections(owner):
+    [uid] = add_all(owner, ["Quillon Bey"])
+    owner.call("memory_correct", id=uid, text="Quillon Bay")
+
+    assert owner.call("memory_delete", id=uid) == {"deleted": 2}
+    assert tables_holding("quillon") == []

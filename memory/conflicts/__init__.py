@@ -1,0 +1,1 @@
+"""Facts that may not both hold: finding them, listing them and settling them."""
