@@ -10,9 +10,11 @@ from memory.text.terms import Keyword, keywords, mention_term
 from memory.text.words import Form, read_words
 
 # Likeness is on the calibrated scale: 0 between unrelated texts, 1 between a question and its
-# answer. The pairs that these were chosen on are in tests/memory/decisions/test_recall.py.
-CLEAR_LIKENESS = 0.7
-STRATEGY_LIKENESS = 0.45
+# answer. Both were chosen on the few model-labelled pairs in tests/memory/decisions, with the
+# default embedder: like scenarios scored 1.34 or more and others 0.91 or less; fitting
+# strategies 0.67 or more and others 0.50 or less.
+CLEAR_LIKENESS = 1.0
+STRATEGY_LIKENESS = 0.6
 # With no vectors, likeness is the cosine of the two sets of keywords.
 CLEAR_OVERLAP = 0.5
 

@@ -10,13 +10,13 @@ from django.db.models import F
 from django.utils import timezone
 
 from core.caller import Caller
-from memory.models import Hidden, Memory, Premise, Revision
+from memory.models import Conflict, Hidden, Memory, Premise, Revision, Status
 from memory.writing.identity import normalise
 
 HOLDS = "holds"
 FALLEN = frozenset({"expired", "dismissed", "erased"})
 _READ = (
-    *("uid", "space_id", "text", "entities", "hidden", "successor_id"),
+    *("uid", "space_id", "text", "entities", "hidden", "successor_id", "contested"),
     *("valid_from", "valid_until", "recorded_at", "corrected_at"),
 )
 
@@ -95,12 +95,19 @@ class _History:
     def __init__(self, caller: Caller, premises: Sequence[Premise]) -> None:
         self._caller = caller
         self._rows: dict[int, dict] = {}
+        self._conflicts: defaultdict[int, list[Conflict]] = defaultdict(list)
         wanted = {premise.memory_id for premise in premises}
-        while wanted := wanted - {None, *self._rows}:
-            rows = Memory.objects.filter(pk__in=wanted)
+        while missing := [pk for pk in wanted if pk and pk not in self._rows]:
+            rows = Memory.objects.filter(pk__in=missing)
             found = list(rows.values("pk", *_READ, within=F("collection__name")))
             self._rows |= {row["pk"]: row for row in found}
             wanted = {row["successor_id"] for row in found}
+            # An undone supersession clears `successor`, and leaves its conflict as the only trace.
+            if contested := [row["pk"] for row in found if row["contested"]]:
+                undone = Conflict.objects.filter(earlier_id__in=contested).order_by("raised_at")
+                for conflict in undone.exclude(kept=None):
+                    self._conflicts[conflict.earlier_id].append(conflict)
+                    wanted.add(conflict.later_id)
         self._revisions = defaultdict(list)
         for revision in Revision.objects.filter(memory_id__in=list(self._rows)).order_by("-pk"):
             self._revisions[revision.memory_id].append(revision)
@@ -137,8 +144,17 @@ class _History:
                     begun = corrects or version.valid_from <= viewpoint.as_of
                     return version if begun and not version.dismissed else None
                 corrects = corrects and version.corrected
-            pk = self._rows[pk]["successor_id"]
+            pk = self._successor(pk, viewpoint.known_at)
         return None
+
+    def _successor(self, pk: int, known_at: datetime) -> int:
+        """Zero if there is none."""
+        row = self._rows[pk]
+        later = [each for each in self._revisions[pk] if each.known_until > known_at]
+        if not row["successor_id"] and later and later[-1].status == Status.SUPERSEDED:
+            raised = [each for each in self._conflicts[pk] if each.raised_at <= known_at]
+            return raised[-1].later_id if raised else 0
+        return row["successor_id"] or 0
 
 
 def _standing(history: _History, premise: Premise, viewpoint: Viewpoint) -> Standing:
