@@ -44,7 +44,7 @@ RETURNING id, uid, space_id, collection_id, author
 def delete_by_ids(*, caller: Caller, uids: Sequence[str], collection: str | None) -> int:
     """Erase memories with their versions. One unknown id refuses the whole call."""
     within = readable_collection(caller, collection)
-    decisions = delete_decisions(caller, uids)
+    decisions = delete_decisions(caller, uids, collection=collection)
     pks = []
     for uid in [uid for uid in uids if uid not in decisions]:
         pk, held_in = locate(caller, uid)

@@ -36,7 +36,7 @@ def report(caller: Caller, outcomes: Sequence[Outcome]) -> list[Added]:
                 superseded=[old.uid for old in superseded],
                 why=why | {opponent.memory["id"]: opponent.why for opponent in conflicts},
                 conflicts=[opponent.memory for opponent in conflicts],
-                flagged=resting_on(moved) if moved else [],
+                flagged=resting_on(moved, collection=caller.collection) if moved else [],
                 redacted=each.redacted,
                 warnings=each.warnings,
             )

@@ -136,4 +136,5 @@ def test_any_input_is_parsed_or_refused_as_the_callers_fault(given):
         parsed = parse_arguments(Sample, given)
     except (InvalidArgument, TooLarge):
         return
-    assert parsed.model_fields_set <= set(given)
+    sent = {name for name, value in given.items() if value is not None}
+    assert sent <= parsed.model_fields_set <= set(given)

@@ -14,7 +14,7 @@ from core.registry import Effect
 FACT = "The ferry leaves at 07:10"
 
 
-def one_call_of_each_tool(uid):
+def one_call_of_each_tool(uid, rival, decision):
     return {
         "memory_add": {"text": "The hay is dry", "at": "2024-05-06", "metadata": {"floor": 3}},
         "memory_add_many": {"items": [{"text": "Plot 4 is fenced"}]},
@@ -27,6 +27,15 @@ def one_call_of_each_tool(uid):
         "memory_update": {"id": uid, "title": "Ferry", "author": None},
         "memory_pin": {"id": uid},
         "memory_feedback": {"id": uid, "helpful": True},
+        "memory_history": {"id": uid},
+        "memory_asof": {"as_of": "2999-01-01"},
+        "memory_conflicts": {},
+        "memory_resolve": {"id": rival, "keep": "both"},
+        "memory_dismiss": {"id": uid, "restore": True},
+        "decision_record": {"scenario": "Crossing", "choice": "The ferry", "premises": [uid]},
+        "decision_recall": {"situation": "Crossing", "include_all": True},
+        "decision_outcome": {"id": decision, "held": True},
+        "memory_correct": {"id": uid, "text": "The ferry leaves at 07:15"},
         "memory_delete": {"id": uid},
     }
 
@@ -71,7 +80,14 @@ def test_a_client_adds_and_recalls(talk):
 def test_every_tool_takes_and_gives_what_its_schemas_say(talk):
     async def conversation(client):
         listed = {tool.name: tool for tool in (await client.list_tools()).tools}
-        calls = one_call_of_each_tool((await call(client, "memory_add", text=FACT))["id"])
+        fact = await call(client, "memory_add", text=FACT)
+        jobs = [
+            {"text": f"I work at {place}.", "collection": fact["id"]}
+            for place in ("Northmill", "Eastgate Labs")
+        ]
+        rival = (await call(client, "memory_add_many", items=jobs))["results"][1]
+        decision = await call(client, "decision_record", scenario="Lunch", choice="Soup")
+        calls = one_call_of_each_tool(fact["id"], rival["id"], decision["id"])
         assert set(listed) == set(calls), "Each tool needs a call in this test."
         for name, arguments in calls.items():
             validate(arguments, listed[name].input_schema)
