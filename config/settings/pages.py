@@ -28,6 +28,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "core.pages.outages.RedisOutage",
 ]
 
 # A wheel carries the templates inside this package; a checkout has them beside it.

@@ -79,6 +79,21 @@ def test_guessing_passwords_is_slowed(client, settings):
     assert "Too many failed" in replies[-1]
 
 
+def test_without_redis_a_password_is_refused_clearly_and_a_link_works(client, settings, tmp_path):
+    User.objects.create_user("ines@example.com", PASSWORD)
+    nowhere = {"LOCATION": f"unix://{tmp_path}/none"}
+    settings.CACHES = {"default": settings.CACHES["default"] | nowhere}
+    settings.ACCOUNT_RATE_LIMITS = {}
+    signing_in = client.post(
+        "/accounts/login/", {"login": "ines@example.com", "password": PASSWORD}
+    )
+    for reply in (signing_in, sign_up(client, "oda@example.com")):
+        assert reply.status_code == 503
+        assert "Redis is not answering" in words(reply)
+    assert not get_user(client).is_authenticated
+    assert client.post(services.login_link(email="ines@example.com")).url == "/app/"
+
+
 def test_a_deactivated_account_is_told_so(client):
     User.objects.create_user("ines@example.com", PASSWORD, is_active=False)
     given = {"login": "ines@example.com", "password": PASSWORD}
