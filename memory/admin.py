@@ -10,6 +10,7 @@ from django.utils.text import Truncator
 
 from core.admin import ErasingAdmin, ViewAdmin
 from memory import models
+from memory.decisions import admin as _decisions  # noqa: F401  (registers its models)
 from memory.writing.deleting import delete_space, erase_collection, erase_memories
 
 
@@ -65,6 +66,14 @@ class MemoryAdmin(ErasingAdmin, ViewAdmin):
         erase_memories(queryset)
 
 
+@admin.register(models.Rejection)
+class RejectionAdmin(ViewAdmin):
+    list_display = ["uid", "collection", "purpose", "invented", "created_at"]
+    list_select_related = ["collection"]
+    search_fields = ["subject__exact", "collection__space__uid__exact"]
+    search_help_text = "The id of a space, or of what it was written for."
+
+
 class OfMemoryAdmin(ViewAdmin):
     search_fields = ["memory__uid__exact"]
     search_help_text = "A memory's id."
@@ -81,6 +90,8 @@ for model, base, columns in [
     (models.Posting, OfMemoryAdmin, ["memory", "term", "weight"]),
     (models.Sketch, OfMemoryAdmin, ["memory", "tag"]),
     (models.Encoding, OfMemoryAdmin, ["memory", "tag"]),
+    (models.ClaimKey, OfMemoryAdmin, ["memory", "key"]),
+    (models.Conflict, OfSpaceAdmin, ["space", "why", "raised_at", "kept", "settled_by"]),
     (models.Speaker, OfSpaceAdmin, ["space", "word", "author"]),
     (models.FrequentTerm, OfSpaceAdmin, ["space", "term", "share"]),
     (models.Job, OfSpaceAdmin, ["space", "due_at", "attempts", "error"]),

@@ -1,6 +1,6 @@
-"""One memory: reading, editing, pinning, rating and deleting it."""
+"""One memory: reading, editing, correcting, pinning, rating, dismissing and deleting it."""
 
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from django.contrib import messages
@@ -11,8 +11,10 @@ from django.views.decorators.http import require_POST
 from core.caller import Caller
 from core.pages import errors_on, page, submitted
 from core.registry import call
-from memory.pages.forms import EditForm
-from memory.pages.notices import say_what_was_redacted
+from memory.pages.conflicts import conflicts_of
+from memory.pages.forms import CorrectForm, EditForm
+from memory.pages.history import timeline
+from memory.pages.notices import say_what_followed, say_what_was_redacted
 
 _MOMENTS = {
     "at": "Said",
@@ -28,7 +30,14 @@ def show(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
     memory = _get(caller, uid)
     moments = [(label, memory[name]) for name, label in _MOMENTS.items() if memory[name]]
     moments.sort(key=lambda moment: datetime.fromisoformat(moment[1]))
-    return render(request, "memory/show.html", {"memory": memory, "moments": moments})
+    context = {
+        "memory": memory,
+        "moments": moments,
+        "period": _days_spoken_of(memory),
+        "conflicts": conflicts_of(caller, uid, "open"),
+        "timeline": timeline(caller, id=uid),
+    }
+    return render(request, "memory/show.html", context)
 
 
 @page
@@ -45,6 +54,32 @@ def edit(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
             say_what_was_redacted(request, updated["redacted"])
             return redirect("memory", uid)
     return render(request, "memory/edit.html", {"memory": memory, "form": form})
+
+
+@page
+def correct(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
+    memory = _get(caller, uid)
+    form = CorrectForm(submitted(request), initial={"text": memory["text"]})
+    if form.is_valid():
+        if not form.has_changed():
+            messages.info(request, "Nothing was changed.")
+            return redirect("memory", uid)
+        with errors_on(form):
+            corrected = call(caller, "memory_correct", form.cleaned_data | {"id": uid}).data
+            messages.success(request, "Corrected.")
+            say_what_followed(request, corrected)
+            return redirect("memory", corrected["id"])
+    return render(request, "memory/correct.html", {"memory": memory, "form": form})
+
+
+@require_POST
+@page
+def dismiss(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
+    restore = request.POST.get("restore") == "true"
+    call(caller, "memory_dismiss", {"id": uid, "restore": restore})
+    dismissed = "Dismissed. It stays out of every result until you restore it."
+    messages.success(request, "Restored." if restore else dismissed)
+    return redirect("memory", uid)
 
 
 @require_POST
@@ -70,6 +105,14 @@ def delete(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
     versions = call(caller, "memory_delete", {"id": uid}).data["deleted"]
     messages.success(request, f"Deleted all {versions} versions." if versions > 1 else "Deleted.")
     return redirect("memories")
+
+
+def _days_spoken_of(memory: dict[str, Any]) -> tuple[date, date] | None:
+    """The first and the last. The period itself ends as the day after it begins."""
+    if not (memory["about_from"] and memory["about_until"]):
+        return None
+    start, end = (datetime.fromisoformat(memory[name]) for name in ("about_from", "about_until"))
+    return start.date(), max(start, end - timedelta.resolution).date()
 
 
 def _get(caller: Caller, uid: str) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from core import limits
 from core.caller import Caller
 from core.pages import errors_on, page, wants_fragment
 from core.registry import call
+from memory.pages.conflicts import in_conflict
 from memory.pages.explaining import score_bars, stage_bars
 from memory.pages.forms import BrowseForm, Filters, SearchForm
 
@@ -37,7 +38,9 @@ def browse(request: HttpRequest, caller: Caller) -> HttpResponse:
             arguments["cursor"] = cursor
         with errors_on(form):
             listing = call(caller, "memory_list", arguments).data
-            found = {"memories": listing["items"], "next_cursor": listing["next_cursor"]}
+            contested = in_conflict(caller, [each["id"] for each in listing["items"]])
+            memories = [each | {"conflicts": each["id"] in contested} for each in listing["items"]]
+            found = {"memories": memories, "next_cursor": listing["next_cursor"]}
     return _render(request, caller, "browse", form, found)
 
 

@@ -1,7 +1,7 @@
 """Each form turns what was typed into a tool's arguments. The tool judges them."""
 
 import heapq
-from datetime import datetime
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 from django import forms
@@ -9,6 +9,7 @@ from django.http import QueryDict
 
 from core.pages.fields import Day, JsonObject, Line, Moment, Tags, Text
 from memory.models import Evidence, Hidden, MemoryType, Status
+from memory.retention import LONGEST_DAYS
 
 COLLECTIONS_OFFERED = 200
 _NOT_CURRENT = [(each.value, each.label) for each in (*Status, *Hidden) if each != Status.CURRENT]
@@ -16,6 +17,10 @@ _NOT_CURRENT = [(each.value, each.label) for each in (*Status, *Hidden) if each 
 
 def largest(collections: dict[str, int], count: int = COLLECTIONS_OFFERED) -> list[str]:
     return heapq.nsmallest(count, collections, key=lambda name: (-collections[name], name))
+
+
+def _end_of(day: date) -> str:
+    return datetime.combine(day, time.max, UTC).isoformat()
 
 
 class AddForm(forms.Form):
@@ -35,6 +40,8 @@ class Filters(forms.Form):
     tags = Tags()
     since = Day(label="From", required=False)
     until = Day(label="To", required=False)
+    as_of = Day(required=False)
+    known_at = Day(required=False)
 
     def offer(self, collections: dict[str, int]) -> None:
         names = {*largest(collections), self.data.get("collection", "")} - {""}
@@ -47,6 +54,7 @@ class Filters(forms.Form):
             "types": given["type"] and [given["type"]],
             **{name: given[name] for name in ("collection", "author", "tags")},
             **{name: given[name] and given[name].isoformat() for name in ("since", "until")},
+            **{name: given[name] and _end_of(given[name]) for name in ("as_of", "known_at")},
         }
         return {name: value for name, value in filters.items() if value}
 
@@ -73,6 +81,25 @@ class BrowseForm(Filters):
         status = self.cleaned_data["status"]
         chosen = {"": {}, "pinned": {"pinned": True}}.get(status, {"status": status})
         return super().filters() | chosen
+
+
+class EntityForm(forms.Form):
+    entity = Line(widget=forms.SearchInput({"aria-label": "Entity", "autocomplete": "off"}))
+
+
+class RetentionForm(forms.Form):
+    corrected_days = forms.IntegerField(required=False, min_value=0, max_value=LONGEST_DAYS)
+    history_days = forms.IntegerField(required=False, min_value=0, max_value=LONGEST_DAYS)
+
+    def shortens(self) -> bool:
+        return any(
+            days is not None and (self.initial[name] is None or days < self.initial[name])
+            for name, days in self.cleaned_data.items()
+        )
+
+
+class CorrectForm(forms.Form):
+    text = Text()
 
 
 class EditForm(forms.Form):

@@ -10,6 +10,11 @@ def words(response):
     return " ".join(html.unescape(re.sub(r"<[^>]+>", "", response.text)).split())
 
 
+def listed(response):
+    """The ids of the memories in the page's list."""
+    return re.findall(r'href="/app/memories/(\w+)/" data-result', response.text)
+
+
 class _Controls(HTMLParser):
     def __init__(self):
         super().__init__()

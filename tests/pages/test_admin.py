@@ -9,17 +9,20 @@ from django.urls import reverse
 
 import config
 from accounts import services
-from accounts.models import ApiKey, SignInLink, User
+from accounts.models import ApiKey, SignInLink, TokenUsage, User
 from core import admin as core_admin
 from gateway.models import StoredReply
 from memory.models import (
+    ClaimKey,
     Collection,
+    Conflict,
     Encoding,
     FrequentTerm,
     Job,
     Memory,
     Passage,
     Posting,
+    Rejection,
     Revision,
     Sketch,
     Space,
@@ -34,7 +37,7 @@ OUR_MODELS = [
     if Path(app.path).parent == ROOT
     for model in app.get_models()
 ]
-DERIVED = [Revision, Passage, Posting, Sketch, Encoding, Speaker]
+DERIVED = [Revision, Passage, Posting, Sketch, Encoding, ClaimKey, Speaker]
 
 
 def address(model, view, *arguments):
@@ -52,6 +55,14 @@ def _rows(owner):
     """One row, at least, of every model."""
     uid = owner.call("memory_add", text="The ferry is blue.", author="Mira")["id"]
     owner.call("memory_update", id=uid, text="The ferry is green.")
+    uid = owner.call("memory_correct", id=uid, text="The ferry is red.")["id"]
+    earlier, later = Memory.objects.order_by("pk")
+    Conflict.objects.create(space=later.space, earlier=earlier, later=later, raised_at=later.at)
+    Rejection.objects.create(collection=Collection.objects.get(), text="Zed", invented=["Zed"])
+    first = owner.call("decision_record", scenario="Paint", choice="Green", premises=[uid])["id"]
+    owner.call("decision_record", scenario="Trim", choice="White", caused_by=[first])
+    owner.call("decision_outcome", id=first, held=True)
+    TokenUsage.objects.create(user=owner.user, day=later.at.date(), purpose="judge")
     services.login_link(email=owner.user.email)
     Job.objects.get_or_create(space=owner.user.space, kind=Job.Kind.TUNE)
     FrequentTerm.objects.create(space=owner.user.space, term=1, share=0.5)
@@ -86,7 +97,7 @@ def test_digests_are_never_shown(staff):
 
 @pytest.mark.usefixtures("_rows")
 def test_memories_and_what_derives_from_them_cannot_be_edited(staff):
-    for model in [Memory, *DERIVED]:
+    for model in [Memory, Conflict, Rejection, *DERIVED]:
         pk = model.objects.first().pk
         assert staff.post(address(model, "change", pk), {"text": "x"}).status_code == 403
         assert staff.get(address(model, "add")).status_code == 403
@@ -97,7 +108,7 @@ def test_memories_and_what_derives_from_them_cannot_be_edited(staff):
 @pytest.mark.parametrize("in_bulk", [False, True])
 @pytest.mark.parametrize("model", [Memory, Collection, User])
 def test_deleting_leaves_nothing_in_the_index_and_spares_others(staff, outsider, model, in_bulk):
-    pk = model.objects.get(**{"email": "owner@example.com"} if model is User else {}).pk
+    pk = model.objects.filter(**{"email": "owner@example.com"} if model is User else {}).first().pk
     outsider.call("memory_add", text="The kiln is hot.")
     if in_bulk:
         chosen = {"action": "delete_selected", "_selected_action": [pk], "post": "yes"}

@@ -170,12 +170,15 @@ def test_every_page_fits_a_phone(page, agent):
     long = "x" * 200
     fields = dict.fromkeys(["text", "title", "author", "collection", "url"], f"ferry {long}")
     uid = agent.call("memory_add", **fields, tags=[long], metadata={long: long}).data["id"]
+    for text, author in [("Mira lives in Lisbon.", long), ("Mira moved to Porto.", "Tomas")]:
+        agent.call("memory_add", text=text, author=author)
     page.set_viewport_size({"width": 360, "height": 740})
     overflow = "document.documentElement.scrollWidth - innerWidth"
     assert page.evaluate(overflow) == 0, "the new key"
     for address in [
         *("", "search/?q=ferry", "memories/", "keys/", "keys/new/"),
-        *(f"memories/{uid}/{each}" for each in ("", "edit/", "delete/")),
+        *("conflicts/", "timeline/?entity=Mira", "settings/"),
+        *(f"memories/{uid}/{each}" for each in ("", "edit/", "correct/", "delete/")),
     ]:
         page.goto(f"/app/{address}")
         assert page.evaluate(overflow) == 0, address
@@ -187,3 +190,41 @@ def test_every_page_fits_a_phone(page, agent):
     expect(link(page, "Overview")).to_be_hidden()
     page.keyboard.press("Escape")
     expect(button(page, "Pin")).to_be_visible()
+
+
+def test_conflicts_are_settled_by_keyboard(page, agent):
+    for collection in "abc":
+        for author, text in [("Ines", "Mira lives in Lisbon."), ("Tomas", "Mira moved to Porto.")]:
+            agent.call("memory_add", text=text, author=author, collection=collection)
+    page.goto("/app/conflicts/")
+    rows, verdicts = page.locator(".conflict"), page.locator(".verdict")
+    expect(rows.first).to_be_focused()
+    page.keyboard.press("ArrowDown")
+    expect(rows.nth(1)).to_be_focused()
+
+    page.keyboard.type("kelu")
+    expect(verdicts).to_have_text(["Kept the earlier.", "Kept both."])
+    expect(rows.nth(1)).to_be_focused()
+    page.keyboard.type("jl")
+    expect(verdicts).to_have_text(["Kept the earlier.", "Kept both.", "Kept the later."])
+    expect(page.locator("#open-count")).to_have_text("0")
+    button(rows.last, "Undo").click()
+    expect(verdicts.last).to_have_text("Kept both.")
+    page.goto("/app/memories/")
+    expect(page.locator(".item")).to_have_count(5)
+
+
+def test_a_search_of_the_past_leads_to_the_timeline_and_an_undo(page, agent):
+    agent.call("memory_add", text="Mira lives in Lisbon.", at="2021-03-01")
+    agent.call("memory_add", text="Mira moved to Porto.", at="2024-06-01")
+    page.goto("/app/search/?q=Where+does+Mira+live")
+    expect(page.locator(".item").first).to_contain_text("Porto")
+    page.get_by_label("As of").fill("2022-01-01")
+    expect(page.locator(".item")).to_have_text([re.compile("Lisbon")])
+    page.get_by_role("link", name="Lisbon").click()
+    link(page, "Mira").click()
+
+    expect(page.get_by_role("heading", name="Timeline", level=1)).to_be_visible()
+    expect(page.locator(".lane rect.ended")).to_have_count(2)
+    button(page, "Undo").click()
+    expect(page.locator(".lane rect.holds")).to_have_count(4)

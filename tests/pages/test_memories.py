@@ -6,7 +6,7 @@ import pytest
 
 from core import limits
 from memory.models import Memory, Revision
-from tests.pages.markup import untouched_form, words
+from tests.pages.markup import listed, untouched_form, words
 
 HTMX = {"HX-Request": "true"}
 FERRY = "The ferry leaves at 07:10 from the north quay."
@@ -18,10 +18,6 @@ def add(web, text, **given):
 
 def remember(person, text=FERRY, **fields):
     return person.call("memory_add", text=text, **fields)["id"]
-
-
-def listed(response):
-    return re.findall(r'href="/app/memories/(\w+)/" data-result', response.text)
 
 
 class TestDashboard:

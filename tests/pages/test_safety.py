@@ -13,8 +13,9 @@ from tests.pages.markup import words
 
 MARKUP = "<img src=x onerror=\"alert('ferry')\">"
 LISTS = ["/app/", "/app/memories/", "/app/search/?q=ferry", "/app/keys/", "/app/keys/new/"]
-READS = ["", "edit/", "delete/"]
-WRITES = ["edit/", "pin/", "feedback/", "delete/"]
+LISTS += ["/app/conflicts/", "/app/timeline/?entity=ferry", "/app/settings/"]
+READS = ["", "edit/", "correct/", "delete/"]
+WRITES = ["edit/", "correct/", "dismiss/", "pin/", "feedback/", "delete/"]
 POSTED = {"text": "Changed", "pinned": "true", "helpful": "true"}
 
 
@@ -44,7 +45,13 @@ def test_a_post_without_the_csrf_token_changes_nothing(owner, home):
     web = Client(enforce_csrf_checks=True)
     web.force_login(owner.user)
     key = f"/app/keys/{owner.user.keys.get().uid}/revoke/"
-    for address in ["/app/", "/app/keys/new/", key, *(home + each for each in WRITES)]:
+    for address in [
+        "/app/",
+        "/app/settings/",
+        "/app/keys/new/",
+        key,
+        *(home + each for each in WRITES),
+    ]:
         reply = web.post(address, POSTED)
         assert reply.status_code == 403
         assert "This form has expired" in words(reply)
@@ -67,6 +74,7 @@ def test_users_text_stays_text(web, owner):
         web.get("/app/search/", asked),
         web.get("/app/search/", {"type": MARKUP}),
         web.get("/app/memories/", asked),
+        web.get("/app/timeline/", {"entity": MARKUP}),
         web.get(f"/app/keys/{key.uid}/revoke/"),
         web.post(f"/app/keys/{key.uid}/revoke/", follow=True),
         web.post("/app/keys/new/", {"name": MARKUP, "capabilities": ["read"]}),
