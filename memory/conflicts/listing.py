@@ -66,6 +66,7 @@ def list_conflicts(
     caller: Caller,
     *,
     status: str,
+    settled_by: Sequence[str],
     uid: str | None,
     collection: str | None,
     limit: int,
@@ -73,6 +74,8 @@ def list_conflicts(
 ) -> Conflicts:
     wanted = _is_open(timezone.now()) if status == "open" else Q(kept__isnull=False)
     conflicts = visible_conflicts(caller, collection).filter(wanted)
+    if settled_by:
+        conflicts = conflicts.filter(settled_by__in=settled_by)
     if uid:
         conflicts = conflicts.filter(Q(earlier__uid=uid) | Q(later__uid=uid))
     total = conflicts.count()

@@ -18,10 +18,10 @@ from core.registry import call
 CONFLICTS_A_PAGE = 25
 CONFLICTS_OF_A_MEMORY = 10
 CONFLICTS_AT_ONCE = 50
-PAGES_SCANNED = 20
 CHARS_COMPARED = 600
 
 _WORD = re.compile(r"\w+(?:[:.,'-]\w+)*")
+_JUDGES = {"automatic": ["rule", "model"], "settled": ["caller"]}
 _KEPT = {
     "earlier": "Kept the earlier fact.",
     "later": "Kept the later fact.",
@@ -31,17 +31,19 @@ _KEPT = {
 
 @page
 def inbox(request: HttpRequest, caller: Caller, tab: str) -> HttpResponse:
-    found, cursor = [], request.GET.get("cursor") or None
-    status = "open" if tab == "open" else "settled"
-    # Two tabs divide the settled ones between them, so a reply may hold none for this one.
-    for _ in range(PAGES_SCANNED):
-        arguments = {"status": status, "limit": CONFLICTS_A_PAGE, "cursor": cursor}
-        listing = call(caller, "memory_conflicts", arguments).data
-        found += [compared(each) for each in listing["conflicts"] if _tab_of(each) == tab]
-        cursor = listing["next_cursor"]
-        if not cursor or len(found) >= CONFLICTS_A_PAGE:
-            break
-    context = {"tab": tab, "conflicts": found, "next_cursor": cursor, "open": count_open(caller)}
+    arguments: dict[str, Any] = {
+        "limit": CONFLICTS_A_PAGE,
+        "cursor": request.GET.get("cursor") or None,
+    }
+    if tab != "open":
+        arguments |= {"status": "settled", "settled_by": _JUDGES[tab]}
+    listing = call(caller, "memory_conflicts", arguments).data
+    context = {
+        "tab": tab,
+        "conflicts": [compared(each) for each in listing["conflicts"]],
+        "next_cursor": listing["next_cursor"],
+        "open": count_open(caller),
+    }
     return render(request, "memory/conflicts.html", context)
 
 
@@ -87,7 +89,7 @@ def in_conflict(caller: Caller, uids: list[str]) -> set[str]:
 
 
 def is_automatic(conflict: dict[str, Any]) -> bool:
-    return conflict["settled_by"] in ("rule", "model")
+    return conflict["settled_by"] in _JUDGES["automatic"]
 
 
 def compared(conflict: dict[str, Any]) -> dict[str, Any]:
@@ -115,9 +117,3 @@ def _differences(text: str, other: str) -> list[tuple[int, int]]:
             follows = spans and text[spans[-1][1] : word.start()].isspace()
             spans.append((spans.pop()[0] if follows else word.start(), word.end()))
     return spans
-
-
-def _tab_of(conflict: dict[str, Any]) -> str:
-    if conflict["status"] == "open":
-        return "open"
-    return "automatic" if is_automatic(conflict) else "settled"

@@ -48,6 +48,7 @@ class ConflictsArguments(Arguments):
     status: Literal["open", "settled"] = Field(
         "open", description="Settled ones include automatic supersessions."
     )
+    settled_by: list[Literal["rule", "model", "caller"]] | None = None
     id: Id | None = Field(None, description="Only those of this memory.")
     collection: Name | None = None
     limit: int = Field(50, ge=1, le=limits.PAGE_ITEMS)
@@ -101,6 +102,7 @@ def memory_conflicts(caller: Caller, args: ConflictsArguments) -> Reply[Conflict
     found = list_conflicts(
         caller,
         status=args.status,
+        settled_by=args.settled_by or (),
         uid=args.id,
         collection=args.collection,
         limit=args.limit,

@@ -117,3 +117,10 @@ def test_deleting_by_the_first_id_takes_its_corrections(owner):
 
     assert owner.call("memory_delete", id=uid) == {"deleted": 2}
     assert tables_holding("quillon") == []
+
+
+def test_what_a_memory_was_said_to_supersede_goes_with_it(owner):
+    [old] = add_all(owner, ["Quillon Bay"])
+    new = owner.call("memory_add", text="Tarn Head", supersedes=[old])["id"]
+
+    assert owner.call("memory_delete", id=new) == {"deleted": 2}
