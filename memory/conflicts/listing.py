@@ -10,6 +10,7 @@ from django.utils import timezone
 from core.caller import Caller
 from core.errors import InvalidArgument
 from memory.access import readable_collection
+from memory.arguments import Filters
 from memory.models import Conflict, Status
 from memory.reading.rows import iso, memories_by_pk
 from memory.reading.scope import Scope, scope_of
@@ -64,16 +65,22 @@ def visible_conflicts(caller: Caller, collection: str | None = None) -> QuerySet
 
 def list_conflicts(
     caller: Caller,
+    filters: Filters,
     *,
     status: str,
     settled_by: Sequence[str],
     uid: str | None,
-    collection: str | None,
     limit: int,
     cursor: str | None,
 ) -> Conflicts:
-    wanted = _is_open(timezone.now()) if status == "open" else Q(kept__isnull=False)
-    conflicts = visible_conflicts(caller, collection).filter(wanted)
+    scope = scope_of(caller, filters)
+    conflicts = visible_conflicts(caller, filters.collection).filter(raised_at__lte=scope.now)
+    if status == "settled":
+        conflicts = conflicts.filter(settled_at__lte=scope.now)
+    elif scope.is_dated or scope.looks_back:
+        conflicts = _open_then(conflicts, scope)
+    else:
+        conflicts = conflicts.filter(_is_open(scope.now))
     if settled_by:
         conflicts = conflicts.filter(settled_by__in=settled_by)
     if uid:
@@ -85,12 +92,13 @@ def list_conflicts(
         conflicts = conflicts.filter(pk__lt=int(cursor))
     page = list(conflicts.order_by("-pk")[: limit + 1])
     next_cursor = str(page[limit - 1].pk) if len(page) > limit else None
-    return Conflicts(conflicts=present(caller, page[:limit]), total=total, next_cursor=next_cursor)
+    return Conflicts(conflicts=present(scope, page[:limit]), total=total, next_cursor=next_cursor)
 
 
-def present(caller: Caller, conflicts: list[Conflict]) -> list[ConflictData]:
+def present(scope: Scope, conflicts: list[Conflict]) -> list[ConflictData]:
     pks = {pk for each in conflicts for pk in (each.earlier_id, each.later_id)}
-    memories = memories_by_pk(scope_of(caller), pks)
+    memories = memories_by_pk(scope, pks)
+    settled = {each.pk for each in conflicts if each.settled_at and each.settled_at <= scope.now}
     return [
         ConflictData(
             id=each.uid,
@@ -98,14 +106,21 @@ def present(caller: Caller, conflicts: list[Conflict]) -> list[ConflictData]:
             later=memories[each.later_id],
             why=each.why,
             raised_at=iso(each.raised_at),
-            status="settled" if each.kept else "open",
-            kept=each.kept,
-            settled_by=each.settled_by,
-            settled_at=iso(each.settled_at) if each.settled_at else None,
+            status="settled" if each.pk in settled else "open",
+            kept=each.kept if each.pk in settled else None,
+            settled_by=each.settled_by if each.pk in settled else None,
+            settled_at=iso(each.settled_at) if each.settled_at and each.pk in settled else None,
         )
         for each in conflicts
         if each.earlier_id in memories and each.later_id in memories
     ]
+
+
+def _open_then(conflicts: QuerySet[Conflict], scope: Scope) -> QuerySet[Conflict]:
+    unsettled = conflicts.exclude(settled_at__lte=scope.now)
+    pks = {pk for pair in unsettled.values_list("earlier_id", "later_id") for pk in pair}
+    held = list(memories_by_pk(scope.holding(), pks))
+    return unsettled.filter(earlier_id__in=held, later_id__in=held)
 
 
 def _is_open(now: datetime) -> Q:

@@ -5,19 +5,19 @@ from django.db.models import Q
 from core.caller import Caller
 from core.errors import Conflict as LostRace
 from core.errors import InvalidArgument, NotFound
-from memory.conflicts.finding import related_by_wording, still_replaces
+from memory.conflicts.finding import in_order, related_by_wording, still_replaces
 from memory.conflicts.listing import open_conflicts, visible_conflicts
 from memory.conflicts.raising import raise_conflicts
 from memory.index.indexer import Indexer
 from memory.models import Conflict, Memory, Status
 from memory.writing import store
 from memory.writing.session import Write, open_write
-from memory.writing.succession import Rival, end_at, reopen, supersede
+from memory.writing.succession import SETTLED_AGAINST, Rival, end_at, leads_to, reopen, supersede
 
 Kept = Conflict.Kept
 
 _WHY = {
-    Conflict.Judge.CALLER: "a conflict was settled against it",
+    Conflict.Judge.CALLER: SETTLED_AGAINST,
     Conflict.Judge.MODEL: "the language model judged it replaced",
 }
 
@@ -50,11 +50,40 @@ def reconsider(write: Write, memory: Memory) -> None:
     involved = Conflict.objects.filter(Q(earlier_id=memory.pk) | Q(later_id=memory.pk))
     involved.filter(kept=None).delete()
     for conflict in involved.filter(later_id=memory.pk, settled_by=Conflict.Judge.RULE):
-        if not still_replaces(earlier := conflict.earlier, memory):
-            conflict.delete()
-            if earlier.successor_id == memory.pk:
-                _bring_back(write, earlier)
+        if not still_replaces(conflict.earlier, memory):
+            _take_back(write, conflict)
     raise_conflicts(memory, related_by_wording(memory), write.now)
+
+
+def withdraw(write: Write, memory: Memory) -> None:
+    """After a memory was dismissed: what it superseded automatically holds again."""
+    automatic = Conflict.objects.filter(later_id=memory.pk, kept=Kept.LATER)
+    for conflict in automatic.exclude(settled_by=Conflict.Judge.CALLER):
+        _take_back(write, conflict)
+
+
+def reinstate(write: Write, memory: Memory) -> None:
+    """After a memory was restored: compare it with the facts that hold, as an add would."""
+    doubted = []
+    for related in related_by_wording(memory):
+        other, why, certain = related
+        settled = Conflict.objects.filter(earlier_id=other.pk, later_id=memory.pk)
+        if (
+            certain
+            and in_order(memory, other)[0] is other
+            and not (settled.exists() or leads_to(memory, other))
+        ):
+            supersede(write, Rival(other, why, by_rule=True), memory, memory.valid_from)
+        else:
+            doubted.append(related)
+    raise_conflicts(memory, doubted, write.now)
+
+
+def _take_back(write: Write, conflict: Conflict) -> None:
+    earlier = conflict.earlier
+    conflict.delete()
+    if earlier.successor_id == conflict.later_id:
+        _bring_back(write, earlier)
 
 
 def _settle(write: Write, conflict: Conflict, kept: Kept, judge: Conflict.Judge) -> None:
@@ -83,7 +112,8 @@ def _settle(write: Write, conflict: Conflict, kept: Kept, judge: Conflict.Judge)
 def _bring_back(write: Write, memory: Memory) -> None:
     """Make a fact current again, unless another settlement also ended it."""
     lost = Conflict.objects.filter(earlier_id=memory.pk, kept=Kept.LATER, later__corrected_at=None)
-    if other := lost.order_by("later__valid_from").first():
+    in_turn = lost.order_by("later__valid_from")
+    if other := next((each for each in in_turn if not leads_to(each.later, memory)), None):
         ended = end_at(memory, other.later.valid_from)
         write.revise(
             memory, "superseded", successor_id=other.later_id, succession=other.why, **ended

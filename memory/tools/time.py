@@ -51,6 +51,8 @@ class ConflictsArguments(Arguments):
     settled_by: list[Literal["rule", "model", "caller"]] | None = None
     id: Id | None = Field(None, description="Only those of this memory.")
     collection: Name | None = None
+    as_of: Time | None = Field(None, description="Open ones whose facts both held then.")
+    known_at: Time | None = Field(None, description="Going by what had been recorded by then.")
     limit: int = Field(50, ge=1, le=limits.PAGE_ITEMS)
     cursor: Name | None = None
 
@@ -101,10 +103,10 @@ def memory_conflicts(caller: Caller, args: ConflictsArguments) -> Reply[Conflict
     memory_resolve settles them."""
     found = list_conflicts(
         caller,
+        Filters(collection=args.collection, as_of=args.as_of, known_at=args.known_at),
         status=args.status,
         settled_by=args.settled_by or (),
         uid=args.id,
-        collection=args.collection,
         limit=args.limit,
         cursor=args.cursor,
     )
@@ -116,5 +118,6 @@ def memory_conflicts(caller: Caller, args: ConflictsArguments) -> Reply[Conflict
 def memory_resolve(caller: Caller, args: ResolveArguments) -> Reply[ConflictData]:
     """Settle a conflict by keeping one fact or both. The other becomes history. A settlement can
     be changed: keeping both undoes an automatic supersession."""
-    [conflict] = present(caller, [resolve(caller=caller, uid=args.id, keep=args.keep)])
+    settled = resolve(caller=caller, uid=args.id, keep=args.keep)
+    [conflict] = present(scope_of(caller), [settled])
     return Reply(rendering.conflict(conflict), conflict)

@@ -16,9 +16,9 @@ from memory.reading.rows import iso
 from memory.shapes import Added
 from memory.writing import store, succession
 from memory.writing.drafts import Draft, make_draft, values_for_new
-from memory.writing.identity import external_key, fingerprint, text_key
+from memory.writing.identity import external_key, fingerprint, normalise, text_key
 from memory.writing.outcome import Outcome, report
-from memory.writing.repeats import absorb, find_in_history, note_repeat, overlaps
+from memory.writing.repeats import absorb, absorb_into_history, find_in_history, overlaps
 from memory.writing.session import Write, locate, open_write
 from memory.writing.succession import Rival
 from memory.writing.transcripts import already_stored
@@ -57,7 +57,7 @@ def add_memories(
                 raise
         write.flush()
         for outcome in outcomes:
-            outcome.warnings = write.warnings + _timing_warnings(outcome.memory, write.now)
+            outcome.warnings += write.warnings + _timing_warnings(outcome.memory, write.now)
             if outcome.status == "created":
                 _doubt_by_meaning(write, outcome.memory)
     return report(caller, outcomes)
@@ -83,14 +83,9 @@ def _add(write: Write, draft: Draft, collection_id: int, named: list[int]) -> Ou
         for dismissed in store.load(_DISMISSED, collection=collection_id, text=text_key(new.text)):
             return Outcome(dismissed, "dismissed", redacted=draft.redacted)
     if known:
-        if known.stated_until and known.stated_until <= write.now:
-            # Added again, it holds again, unless the caller says otherwise.
-            draft.given.setdefault("stated_until", None)
-        changed, superseded = apply_update(write, known, draft)
-        outcome = Outcome(known, "updated" if changed else "duplicate", superseded)
+        outcome = _update_known(write, known, new, draft)
     elif not named and (past := find_in_history(new, copy)):
-        note_repeat(past, new)
-        store.save(past)
+        absorb_into_history(write, past, new)
         outcome = Outcome(past, "duplicate")
     else:
         outcome = _store(write, new, copy, named)
@@ -99,6 +94,20 @@ def _add(write: Write, draft: Draft, collection_id: int, named: list[int]) -> Ou
             outcome.superseded.append(_supersede_named(write, old, outcome.memory, new.valid_from))
     outcome.redacted = draft.redacted
     return outcome
+
+
+def _update_known(write: Write, known: Memory, new: Memory, draft: Draft) -> Outcome:
+    if new.evidence == Evidence.INFERRED:
+        if normalise(new.text) == normalise(known.text):
+            del draft.given["evidence"]
+        elif known.evidence == Evidence.MANUAL:
+            kept = "Not changed: an inference does not overwrite a correction."
+            return Outcome(known, "duplicate", warnings=[kept])
+    if known.stated_until and known.stated_until <= write.now:
+        # Added again, it holds again, unless the caller says otherwise.
+        draft.given.setdefault("stated_until", None)
+    changed, superseded = apply_update(write, known, draft)
+    return Outcome(known, "updated" if changed else "duplicate", superseded)
 
 
 def _new_memory(write: Write, draft: Draft, collection_id: int) -> Memory:
@@ -154,6 +163,11 @@ def _supersede_named(write: Write, old: Memory, memory: Memory, moment: datetime
         if old.status != Status.CURRENT:
             raise Conflict(
                 f"The memory {old.uid} has already been superseded. Supersede its current version."
+            )
+        if succession.leads_to(memory, old):
+            raise Conflict(
+                f"By its date this memory is itself replaced by {old.uid}, so it cannot "
+                "supersede that. Give a later valid_from, or use memory_correct."
             )
         succession.supersede(write, Rival(old, succession.CALLER_SAID), memory, moment)
     return old

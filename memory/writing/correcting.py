@@ -5,17 +5,16 @@ import copy
 from core.caller import Caller
 from core.errors import Conflict as LostRace
 from core.ids import new_id
-from memory.conflicts.finding import related_by_wording
-from memory.conflicts.raising import raise_conflicts
-from memory.conflicts.settling import reconsider
+from memory.conflicts.settling import reconsider, reinstate, withdraw
 from memory.index.indexer import Indexer, wording_of
 from memory.models import Conflict, Evidence, Hidden, Memory, Status
 from memory.writing import store
 from memory.writing.drafts import Draft, values_for_update
 from memory.writing.identity import fingerprint, text_key
 from memory.writing.outcome import Outcome
+from memory.writing.repeats import absorb, overlaps
 from memory.writing.session import Write, locate, open_memory
-from memory.writing.succession import CORRECTION, share_lineage
+from memory.writing.succession import CORRECTED_TO_KNOWN, CORRECTION, share_lineage
 from memory.writing.updating import require_current
 
 
@@ -30,7 +29,9 @@ def correct_memory(*, caller: Caller, uid: str, draft: Draft) -> Outcome:
             raise LostRace(f"The memory {old.uid} is {old.hidden}. Restore it first.")
         new = _next_version(write, old, draft)
         twin = store.find_copy(new) if new.fingerprint != old.fingerprint else None
-        if twin and (twin.hidden or new.thread or new.status != Status.CURRENT):
+        if twin and (
+            twin.hidden or new.thread or new.status != Status.CURRENT or not overlaps(twin, new)
+        ):
             # Neither a dismissed copy nor another message may swallow the correction.
             new.fingerprint, twin = fingerprint(new, unique=True), None
         successor = twin or new
@@ -40,10 +41,11 @@ def correct_memory(*, caller: Caller, uid: str, draft: Draft) -> Outcome:
             status=Status.SUPERSEDED.value,
             corrected_at=write.now,
             successor_id=successor.pk,
-            succession=CORRECTION,
+            succession=CORRECTED_TO_KNOWN if twin else CORRECTION,
         )
         if twin:
             share_lineage(old, twin)
+            absorb(write, twin, new)
             write.revise(twin, "repeated", evidence=Evidence.MANUAL.value)
         else:
             write.create(new, in_place=True)
@@ -57,9 +59,11 @@ def dismiss_memory(*, caller: Caller, uid: str, restore: bool) -> None:
         if not restore:
             hidden = {"hidden": Hidden.DISMISSED.value, "dismissed_text": text_key(memory.text)}
             write.revise(memory, "dismissed", **hidden)
-        elif write.revise(memory, "restored", hidden=None, dismissed_text=None):
-            # What arrived while it was hidden was never compared with it.
-            raise_conflicts(memory, related_by_wording(memory), write.now)
+            withdraw(write, memory)
+        else:
+            restored = write.revise(memory, "restored", hidden=None, dismissed_text=None)
+            if restored and not memory.corrected_at and memory.valid_until != memory.valid_from:
+                reinstate(write, memory)
 
 
 def _next_version(write: Write, old: Memory, draft: Draft) -> Memory:

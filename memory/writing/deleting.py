@@ -11,6 +11,7 @@ from core import hooks
 from core.caller import Caller
 from core.errors import InvalidArgument, NotFound
 from memory.access import no_such_memory, readable_collection, spellings
+from memory.conflicts.raising import record_supersession
 from memory.decisions.changing import delete_decisions
 from memory.decisions.links import forget_premises
 from memory.derived import erase_rejections
@@ -21,7 +22,7 @@ from memory.models import Collection, FrequentTerm, Memory, Space
 from memory.sql import array, fetch
 from memory.writing import store
 from memory.writing.session import Write, locate
-from memory.writing.succession import CORRECTION, end_at, reopen
+from memory.writing.succession import CORRECTION, SETTLED_AGAINST, Rival, end_at, reopen
 
 _AT_ONCE = 2000
 _DELETE = """
@@ -162,13 +163,20 @@ def _erase(memories: QuerySet[Memory], *, undo: bool = True) -> int:
 def _relink(memory: Memory, erased: Mapping[int, int | None], *, undo: bool) -> None:
     """Point a memory past its erased successor. With `undo`, as if that had never been added."""
     following = memory.successor_id
-    while following in erased:
+    for _ in erased:
+        if following is None or following not in erased:
+            break
         following = erased[following]
-    memory.successor_id = following
+    successors = store.load_by_ids([following] if following and following != memory.pk else [])
+    memory.successor_id = successors[0].pk if successors else None
     store.save(memory)
-    if undo and memory.corrected_at is None:
-        write = Write(Indexer(memory.space_id), {}, timezone.now())
-        if successors := store.load_by_ids([following] if following else []):
-            write.revise(memory, "successor erased", **end_at(memory, successors[0].valid_from))
-        else:
-            reopen(write, memory)
+    # What was corrected, or was settled against, does not come true by this.
+    if not undo or memory.corrected_at or memory.succession == SETTLED_AGAINST:
+        return
+    write = Write(Indexer(memory.space_id), {}, timezone.now())
+    if not successors:
+        reopen(write, memory)
+        return
+    write.revise(memory, "successor erased", **end_at(memory, successors[0].valid_from))
+    if not Rival(memory, memory.succession or "").is_version:
+        record_supersession(memory, successors[0], memory.succession or "", write.now)

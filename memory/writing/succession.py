@@ -17,12 +17,21 @@ from memory.writing.session import Write
 SAME_KEY = "same key"
 CALLER_SAID = "named in supersedes"
 SAID_AGAIN = "said again"
+SETTLED_AGAINST = "a conflict was settled against it"
 CORRECTION = "correction"
+CORRECTED_TO_KNOWN = "correction to a fact already known"
 
 _UNDER_KEY = "collection_id = %(collection)s AND key = %(key)s AND corrected_at IS NULL"
 _BEGUN = f"""{_UNDER_KEY} AND valid_from <= %(start)s
 AND (status = 'current' OR valid_until > %(start)s) ORDER BY valid_from, id"""
-_NEXT = f"{_UNDER_KEY} AND valid_from > %(start)s ORDER BY valid_from, id LIMIT 1"
+_NEXT = f"""{_UNDER_KEY} AND valid_from > %(start)s AND coalesce(valid_until > valid_from, true)
+ORDER BY valid_from, id LIMIT 1"""
+_LEADS_TO = """
+WITH RECURSIVE chain(id) AS (
+    SELECT %(start)s::int8 UNION
+    SELECT (SELECT successor_id FROM memory_memory WHERE id = chain.id) FROM chain
+) SELECT FROM chain WHERE id = %(end)s LIMIT 1
+"""
 _MERGE_LINEAGES = "UPDATE memory_memory SET lineage = %(kept)s WHERE lineage = %(merged)s"
 
 
@@ -107,13 +116,20 @@ def close_earlier(write: Write, memory: Memory, rivals: list[Rival]) -> list[Riv
 def place(write: Write, memory: Memory, rivals: list[Rival]) -> list[Memory]:
     """Store a new memory among its rivals, and return those that it superseded."""
     closed = close_earlier(write, memory, rivals)
-    if following := first_after(rivals, memory.valid_from):
+    following = first_after(rivals, memory.valid_from)
+    # A back-dated replacement can make a later fact the ancestor of one that was just closed.
+    if following and not (closed and leads_to(following.memory, memory)):
         for name, value in end_at(memory, following.memory.valid_from).items():
             setattr(memory, name, value)
         memory.successor_id, memory.succession = following.memory.pk, following.why
         _link(write, following, memory, following.memory)
     write.create(memory)
     return [rival.memory for rival in closed if rival.memory.status == Status.SUPERSEDED]
+
+
+def leads_to(start: Memory, end: Memory) -> bool:
+    """Whether one was superseded, in any number of steps, by the other."""
+    return bool(start.successor_id and fetch(_LEADS_TO, {"start": start.pk, "end": end.pk}))
 
 
 def _link(write: Write, rival: Rival, earlier: Memory, later: Memory) -> None:

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from django.utils import timezone
 
 from core import registry
 from core.errors import Conflict, InvalidArgument, NotFound
@@ -201,3 +202,41 @@ def test_conflicts_are_paged_and_closed_to_others(owner, outsider):
     for stranger in (outsider, confined):
         with pytest.raises(NotFound):
             stranger.call("memory_resolve", id=last["id"], keep="both")
+
+
+def test_dismissing_a_change_brings_the_old_fact_back_and_restoring_retires_it_again(owner):
+    _, new = add_all(owner, [TURIN, LYON])
+
+    owner.call("memory_dismiss", id=new)
+    assert listed(owner) == [TURIN]
+    owner.call("memory_dismiss", id=new, restore=True)
+    assert listed(owner) == [LYON]
+
+
+def test_erasing_the_middle_of_a_chain_leaves_a_supersession_that_can_be_undone(owner):
+    first, middle, _ = add_all(owner, [TURIN, "I live in Lyon.", "I live in Oslo."])
+
+    owner.call("memory_delete", id=middle)
+    assert listed(owner) == ["I live in Oslo."]
+    owner.call("memory_resolve", id=first, keep="both")
+    assert TURIN in listed(owner)
+
+
+def test_erasing_a_winner_does_not_revive_what_was_rejected(owner):
+    old, _ = add_all(owner, [NORTHMILL, EASTGATE])
+    owner.call("memory_resolve", id=old, keep=old)
+
+    owner.call("memory_delete", id=old)
+
+    assert listed(owner) == []
+
+
+def test_conflicts_are_read_on_both_axes(owner):
+    owner.call("memory_add", text=NORTHMILL, at="2020")
+    uid = owner.call("memory_add", text=EASTGATE, at="2022")["id"]
+    before = timezone.now().isoformat()
+    owner.call("memory_resolve", id=uid, keep="later")
+
+    assert [each["status"] for each in conflicts(owner, known_at=before)] == ["open"]
+    assert conflicts(owner, known_at=before, as_of="2021") == []
+    assert conflicts(owner, known_at=before, status="settled") == []

@@ -1,5 +1,6 @@
 """Any order of writes, against a model that simply replays what it was told."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -10,8 +11,8 @@ from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from core.errors import Conflict
-from memory.models import Memory
+from core.errors import Conflict, InvalidArgument, NotFound
+from memory.models import Collection, Memory
 from tests.support.memory import add_all, at_once, listed, recalled
 
 pytestmark = pytest.mark.usefixtures("hashed")
@@ -100,6 +101,64 @@ def test_reads_on_both_axes_agree_with_the_model(owner, steps):
             times = {"as_of": str(year), "known_at": known_at.isoformat(), "collection": collection}
             assert sorted(listed(owner, **times)) == model.texts(year, known_at)
         assert sorted(recalled(owner, "parcel", k=20, **times)) == model.texts(2008, known_at)
+
+
+UNRULY = st.tuples(
+    st.sampled_from(
+        [
+            "add",
+            "add",
+            "supersede",
+            "take key",
+            "correct",
+            "dismiss",
+            "restore",
+            "resolve",
+            "delete",
+        ]
+    ),
+    st.sampled_from(["Turin", "Lyon", "Oslo"]),
+    st.sampled_from([*YEARS, 2999]),
+    st.sampled_from(["city", None]),
+    st.integers(0, 20),
+)
+
+
+@settings(
+    max_examples=100,
+    phases=["generate"],
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(steps=st.lists(UNRULY, min_size=4, max_size=10))
+def test_no_mix_of_writes_makes_a_fact_its_own_successor(owner, steps):
+    collection = next(collections)
+    place = Collection.objects.create(space_id=owner.caller.space.pk, name=collection)
+    rows = Memory.objects.filter(collection=place).order_by("pk")
+    for action, city, year, key, pick in steps:
+        fact = {"text": f"I live in {city}", "at": str(year), "key": key, "collection": collection}
+        uids = list(rows.values_list("uid", flat=True)) or ["none"]
+        uid = uids[pick % len(uids)]
+        tool, arguments = {
+            "add": ("memory_add", fact),
+            "supersede": ("memory_add", fact | {"supersedes": [uid]}),
+            "take key": ("memory_update", {"id": uid, "key": "city"}),
+            "correct": ("memory_correct", {"id": uid, "text": fact["text"]}),
+            "dismiss": ("memory_dismiss", {"id": uid}),
+            "restore": ("memory_dismiss", {"id": uid, "restore": True}),
+            "resolve": (
+                "memory_resolve",
+                {"id": uid, "keep": ["earlier", "later", "both"][year % 3]},
+            ),
+            "delete": ("memory_delete", {"id": uid}),
+        }[action]
+        with suppress(Conflict, NotFound, InvalidArgument):
+            owner.call(tool, **arguments)
+
+        successors = dict(rows.values_list("pk", "successor_id"))
+        for pk in successors:
+            for _ in successors:
+                pk = successors.get(pk)
+            assert pk is None
 
 
 @pytest.mark.parametrize("key", ["city", None])

@@ -133,3 +133,43 @@ def test_each_space_sets_its_own_retention(owner, teammate, days_later):
     assert listed(owner) == ["Oslo"]
     with pytest.raises(InvalidArgument):
         retention.set_policy(caller=owner.caller, policy=retention.Policy(-1, None))
+
+
+def test_a_repeat_with_an_end_does_not_end_a_lasting_fact(owner):
+    [uid] = add_all(owner, ["The gate code is 1111"])
+
+    owner.call("memory_add", text="The gate code is 1111", ttl_days=1)
+
+    assert owner.call("memory_get", id=uid)["valid_until"] is None
+
+
+def test_an_inference_neither_demotes_a_record_nor_undoes_its_correction(owner):
+    figs = {"text": "Hugo likes figs", "external_id": "e"}
+    uid = owner.call("memory_add", **figs)["id"]
+
+    owner.call("memory_add", **figs, evidence="inferred")
+    assert owner.call("memory_get", id=uid)["evidence"] == "direct"
+    owner.call("memory_correct", id=uid, text="Hugo likes plums")
+    assert owner.call("memory_add", **figs, evidence="inferred")["warnings"]
+    assert listed(owner) == ["Hugo likes plums"]
+
+
+def test_a_corrected_text_returns_only_when_stated_anew(owner):
+    [uid] = add_all(owner, ["Hugo likes figs"], at="2020")
+    owner.call("memory_correct", id=uid, text="Hugo likes plums")
+
+    add_all(owner, ["Hugo likes figs"], at="2020")
+    add_all(owner, ["Hugo likes figs"], evidence="inferred")
+    assert listed(owner) == ["Hugo likes plums"]
+    add_all(owner, ["Hugo likes figs"])
+    assert len(listed(owner)) == 2
+
+
+def test_a_correction_into_a_known_fact_lends_it_the_interval_and_not_its_fate(owner):
+    [figs] = add_all(owner, ["Hugo likes figs"], at="2020")
+    add_all(owner, ["Hugo likes dates"], at="2024")
+
+    owner.call("memory_correct", id=figs, text="Hugo likes dates")
+    owner.call("memory_delete", id=figs)
+
+    assert listed(owner, as_of="2022") == ["Hugo likes dates"]
