@@ -15,6 +15,7 @@ from benchmarks.systems.base import Added, Found
 
 BATCH_ITEMS = 500
 CALL_SECONDS = 600
+IDLE_SECONDS = 120
 POLL_SECONDS = 0.5
 STALL_SECONDS = 1_800
 
@@ -30,6 +31,7 @@ class Fernery:
         self._server, self._prefix = server, address.path.rstrip("/")
         self._connection = connect(address.netloc, timeout=CALL_SECONDS)
         self._keys: list[str] = []
+        self._last_call = time.monotonic()
         embedder = server.environment.get("FERNERY_EMBEDDER", "the default embedder")
         self.description = "over HTTP, default options; " + (
             f"a fresh server with {embedder}" if server.web_pid else f"the server at {server.url}"
@@ -93,6 +95,10 @@ class Fernery:
     def _call(self, tool: str, arguments: dict[str, Any]) -> tuple[Any, float]:
         """The reply's data, and the seconds from encoding the request to decoding the reply."""
         headers = {"Authorization": f"Bearer {self._key}", "Content-Type": "application/json"}
+        # While other systems load, the server may close an idle connection.
+        if time.monotonic() - self._last_call > IDLE_SECONDS:
+            self._connection.close()
+        self._last_call = time.monotonic()
         started = time.perf_counter()
         try:
             body = json.dumps(arguments).encode()

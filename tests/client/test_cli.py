@@ -90,3 +90,11 @@ def test_client_commands_load_neither_django_nor_a_model(client_env):
     assert result.returncode == 0
     assert "typer" in loaded
     assert not loaded & {"django", "numpy", "ctranslate2", "celery", "memory", "core"}
+
+
+def test_hits_say_when_they_are_superseded_or_disputed(fernery):
+    for text in ("I live in Turin", "I moved to Lyon", "I work at Northmill", "I work at Eastgate"):
+        fernery("add", "--collection", "moves", stdin=text.encode("utf-16"))
+
+    assert "superseded" in fernery("recall", "Where did I live before?", "--collection", "moves")
+    assert "conflicts with" in fernery("recall", "Where do I work?", "--collection", "moves")

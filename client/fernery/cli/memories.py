@@ -1,5 +1,6 @@
 """`fernery add` and `fernery recall`."""
 
+import codecs
 import sys
 from textwrap import indent
 from typing import Annotated, Any
@@ -83,6 +84,7 @@ def recall(
     since: Annotated[str | None, _filter("Said at or after this time.")] = None,
     until: Annotated[str | None, _filter("Said at or before this time.")] = None,
     as_of: Annotated[str | None, _filter("What was true at this time.")] = None,
+    known_at: Annotated[str | None, _filter("Going by what was recorded by then.")] = None,
     where: Annotated[str | None, _filter("Conditions on metadata, as JSON.")] = None,
     as_json: AsJson = False,
     url: Url = None,
@@ -104,6 +106,7 @@ def recall(
         since=since,
         until=until,
         as_of=as_of,
+        known_at=known_at,
         where=json_object(where, option="--where"),
     )
     with Client(url, api_key) as client:
@@ -121,8 +124,11 @@ def recall(
 def _stdin() -> str:
     if sys.stdin.isatty():
         typer.echo("Type the text, then Ctrl-D.", err=True)
+    given = sys.stdin.buffer.read()
+    # Windows tools save UTF-16, and mark it.
+    is_wide = given.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return sys.stdin.buffer.read().decode("utf-8-sig").rstrip()
+        return given.decode("utf-16" if is_wide else "utf-8-sig").rstrip()
     except UnicodeDecodeError:
         raise typer.BadParameter("Stdin is not UTF-8 text.", param_hint="TEXT") from None
 
@@ -130,7 +136,13 @@ def _stdin() -> str:
 def _show_hit(rank: int, hit: dict[str, Any]) -> None:
     show(f"{rank}.".ljust(len(MARGIN)) + indent(hit["match"], MARGIN).lstrip())
     about = [f"relevance {hit['relevance']:.2f}", hit["at"][:10], hit["author"], hit["collection"]]
+    if hit["status"] != "current":
+        about.append(hit["status"])
+    if hit["evidence"] == "inferred":
+        about.append("~inferred")
     show(MARGIN + "  ".join(filter(None, [*about, hit["id"]])), dim=True)
+    for other in hit.get("conflicts", ()):
+        show(f"{MARGIN}conflicts with {other['id']}: {' '.join(other['text'].split())}", dim=True)
     _show_explanation(hit.get("explain"), MARGIN)
 
 
