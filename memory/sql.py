@@ -16,9 +16,11 @@ Params = Mapping[str, Any]
 
 # The hot statements are look-ups by index whatever the statistics say. Without this, a plan made
 # while a table was small stays in use as it grows, and planning anew costs more than running.
+# Nor may a large neighbour make a small space's scan wait for parallel workers to start.
 _FIXED_PLANS = (
     "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off; "
-    "SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off"
+    "SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off; "
+    "SET LOCAL max_parallel_workers_per_gather = 0"
 )
 _FREE_PLANS = (
     "SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_seqscan = on; "

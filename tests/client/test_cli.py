@@ -67,7 +67,7 @@ def test_explain_adds_the_stages_and_each_hits_parts(fernery):
 
 def test_bad_options_are_refused(fernery):
     assert "JSON object" in fernery("add", "Text", "--metadata", "[1]", status=2)
-    assert "UTF-8" in fernery("add", stdin=b"\xff\xfe", status=2)
+    assert "UTF-8" in fernery("add", stdin=b"\xff\xff", status=2)
 
 
 @given(st.text(st.characters(max_codepoint=0x2100)))
