@@ -58,7 +58,8 @@ def add_memories(
         write.flush()
         for outcome in outcomes:
             outcome.warnings += write.warnings + _timing_warnings(outcome.memory, write.now)
-            if outcome.status == "created":
+            # Meaning is a last resort, for a fact whose wording was related to no other.
+            if outcome.status == "created" and not (outcome.superseded or outcome.memory.contested):
                 _doubt_by_meaning(write, outcome.memory)
     return report(caller, outcomes)
 
