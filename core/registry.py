@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, Generic, TypeVar, get_args, get_type_hints
+from typing import Any, Generic, NamedTuple, TypeVar, get_args, get_type_hints
 
 from django.db import InterfaceError, OperationalError
 
@@ -40,6 +40,15 @@ class Result:
     data: dict[str, Any]
 
 
+class Picture(NamedTuple):
+    data: bytes
+    media_type: str
+
+
+Follow = Callable[[Caller, Any], Reply[Any] | None]
+Pictures = Callable[[Caller, Any], list[Picture]]
+
+
 @dataclass(frozen=True, slots=True)
 class Tool:
     name: str
@@ -51,13 +60,29 @@ class Tool:
     arguments: type[Arguments]
     output: type
     function: Callable[[Caller, Any], Reply[Any]]
+    open_world: bool = False
+    """Whether it may fetch from the web."""
+    follow: Follow | None = None
+    """Given the `data` of a reply, a newer reply; or None, if its work had already ended.
+
+    A door asks again until the `wait` argument has run out, holding no thread in between.
+    """
+    pictures: Pictures | None = None
+    """Given the `data` of a reply, the images that a door may show beside it."""
 
 
 _tools: dict[str, Tool] = {}
 
 
 def tool(
-    *, title: str, capability: str, effect: Effect = Effect.READS, idempotent: bool = True
+    *,
+    title: str,
+    capability: str,
+    effect: Effect = Effect.READS,
+    idempotent: bool = True,
+    open_world: bool = False,
+    follow: Follow | None = None,
+    pictures: Pictures | None = None,
 ) -> Callable[[F], F]:
     """Register `def name(caller: Caller, args: SomeArguments) -> Reply[SomeTypedDict]`.
 
@@ -76,6 +101,9 @@ def tool(
             arguments=hints["args"],
             output=get_args(hints["return"])[0],
             function=function,
+            open_world=open_world,
+            follow=follow,
+            pictures=pictures,
         )
         return function
 

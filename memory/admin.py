@@ -94,7 +94,7 @@ for model, base, columns in [
     (models.Conflict, OfSpaceAdmin, ["space", "why", "raised_at", "kept", "settled_by"]),
     (models.Speaker, OfSpaceAdmin, ["space", "word", "author"]),
     (models.FrequentTerm, OfSpaceAdmin, ["space", "term", "share"]),
-    (models.Job, OfSpaceAdmin, ["space", "due_at", "attempts", "error"]),
+    (models.Chore, OfSpaceAdmin, ["space", "due_at", "attempts", "error"]),
 ]:
     admin.site.register(
         model, base, list_display=["__str__", *columns], list_select_related=columns[:1]

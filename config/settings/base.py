@@ -29,7 +29,12 @@ LLM_TIMEOUT = environment.integer("LLM_TIMEOUT", 60, minimum=1)
 LLM_DAILY_TOKENS = environment.integer("LLM_DAILY_TOKENS", 1_000_000)
 if LLM_URL and not LLM_MODEL:
     raise environment.BadSetting("LLM_MODEL", "must name a model when FERNERY_LLM_URL is set")
-WORKERS = environment.integer("WORKERS", 1, minimum=1)
+WHISPER = environment.text("WHISPER", "openai/whisper-small")
+CLIP = environment.text("CLIP", "openai/clip-vit-base-patch32")
+OCR_LANGUAGES = environment.text("OCR_LANGUAGES")
+FETCH_ALLOWED_HOSTS = environment.words("FETCH_ALLOWED_HOSTS")
+SEARXNG_URL = environment.http_url("SEARXNG_URL")
+WORKERS = environment.integer("WORKERS", 2, minimum=1)
 BACKUP_BEFORE_MIGRATING = environment.choice("BACKUP_BEFORE_MIGRATING", "on", "off") == "on"
 
 INSTALLED_APPS = [

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from core import llm
 from core.ids import new_id
+from memory.chores import request_chore
 from memory.conflicts.finding import Related, in_order
-from memory.jobs import request_job
-from memory.models import Conflict, Job, Memory
+from memory.models import Chore, Conflict, Memory
 from memory.sql import fetch
 
 MOST_AT_ONCE = 5
@@ -32,7 +32,7 @@ def raise_conflicts(memory: Memory, related: Iterable[Related], now: datetime) -
         fetch(_RAISE, {"uid": new_id(), "space": memory.space_id, "now": now, **pair})
         memory.contested = other.contested = True
     if chosen and llm.is_configured():
-        request_job(memory.space_id, Job.Kind.JUDGE)
+        request_chore(memory.space_id, Chore.Kind.JUDGE)
 
 
 def record_supersession(earlier: Memory, later: Memory, why: str, now: datetime) -> None:

@@ -13,13 +13,13 @@ from core.caller import Caller
 from core.errors import Conflict, InvalidArgument
 from core.secrets import redact
 from memory.access import no_such_memory, writable_collection
+from memory.chores import request_chore
 from memory.decisions.access import decisions_of, get_decision, lock_places, no_such_decision
 from memory.decisions.matching import Words, name_terms
 from memory.decisions.premises import Viewpoint, standings
 from memory.decisions.vectors import embed_decisions
 from memory.embedding.base import ModelUnavailable
-from memory.jobs import request_job
-from memory.models import Cause, Decision, Hidden, Job, Memory, Outcome, Premise
+from memory.models import Cause, Chore, Decision, Hidden, Memory, Outcome, Premise
 from memory.writing.identity import normalise
 
 Place = tuple[int, str]
@@ -74,7 +74,7 @@ def record_decision(
         _save(decision, [_premise(found, uid, now) for uid in dict.fromkeys(premises)], now)
         _link(decision, causes, dict(earlier.values_list("uid", "pk")))
         if decision.rewrite:
-            request_job(caller.space.pk, Job.Kind.REWRITE)
+            request_chore(caller.space.pk, Chore.Kind.REWRITE)
     return decision.uid, notes
 
 

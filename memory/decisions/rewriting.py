@@ -28,7 +28,7 @@ _INSTRUCTION = (
 
 
 def rewrite_decisions(space_id: int) -> Iterator[None]:
-    """Raises while the model is down or its budget is spent, so that the job is tried again."""
+    """Raises while the model is down or its budget is spent, so that the chore is tried again."""
     pending = Decision.objects.filter(space_id=space_id, rewrite=Decision.Rewrite.PENDING)
     while decision := pending.select_related("space", "collection").order_by("pk").first():
         _rewrite(decision)

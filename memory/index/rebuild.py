@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from django.db import transaction
 
 from memory import runtime
+from memory.chores import request_chore
 from memory.index.indexer import Indexer, wording_of
 from memory.index.layout import ANALYSER
 from memory.index.traits import TRAITS, set_traits
-from memory.jobs import request_job
-from memory.models import Collection, Job, Memory, Space
+from memory.models import Chore, Collection, Memory, Space
 from memory.ranking.vectors import tag_of
 from memory.sql import fetch
 
@@ -37,7 +37,7 @@ def reindex_space(space_id: int) -> Iterator[None]:
     space = Space.objects.filter(pk=space_id)
     if space.exclude(embedder=label or "", analyser=ANALYSER).exists():
         space.update(embedder=label or "", analyser=ANALYSER)
-        request_job(space_id, Job.Kind.TUNE)
+        request_chore(space_id, Chore.Kind.TUNE)
 
 
 def _reindex(collection: Collection, ids: list[int]) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from django.db.models import F, Q, Sum
 
 from memory import runtime
+from memory.chores import request_chore
 from memory.index.analysis import AnalysedPassage
 from memory.index.layout import ANALYSER
-from memory.jobs import request_job
-from memory.models import Job, Space
+from memory.models import Chore, Space
 from memory.sql import fetch, free_plans
 
 _FIRST_TUNING = 1000
@@ -36,7 +36,7 @@ def request_upkeep(space_id: int, state: IndexState, written: Sequence[AnalysedP
         Space.objects.filter(pk=space_id, analyser=0).update(embedder=embedder, analyser=analyser)
     unembedded = "" in labels and runtime.embedder() is not None
     if unembedded or labels != {embedder} or analyser != ANALYSER:
-        request_job(space_id, Job.Kind.INDEX)
+        request_chore(space_id, Chore.Kind.INDEX)
     if len(written) >= _BULK_PASSAGES:
         with free_plans():
             request_tuning(Q(pk=space_id))
@@ -47,7 +47,7 @@ def request_tuning(among: Q) -> None:
     grown = Q(size__gte=_FIRST_TUNING, size__gt=F("tuned_passages") * _GROWTH_BETWEEN_TUNINGS)
     shrunk = Q(size__lt=F("tuned_passages") / 2)
     for space_id in spaces.filter(grown | shrunk).values_list("pk", flat=True):
-        request_job(space_id, Job.Kind.TUNE)
+        request_chore(space_id, Chore.Kind.TUNE)
 
 
 def request_reindexing() -> None:
@@ -55,5 +55,5 @@ def request_reindexing() -> None:
     model = runtime.embedder()
     same_model = Q(embedder__startswith=f"{model.name} (") if model else Q(embedder="")
     stale = Space.objects.exclude(analyser=0).exclude(same_model, analyser=ANALYSER)
-    for space_id in stale.exclude(jobs__kind=Job.Kind.INDEX).values_list("pk", flat=True):
-        request_job(space_id, Job.Kind.INDEX)
+    for space_id in stale.exclude(chores__kind=Chore.Kind.INDEX).values_list("pk", flat=True):
+        request_chore(space_id, Chore.Kind.INDEX)

@@ -1,14 +1,21 @@
+from memory.models.chores import Chore
 from memory.models.conflicts import Conflict
 from memory.models.decisions import Cause, Decision, Outcome, Premise
+from memory.models.files import Attachment, Blob, ImageVector
 from memory.models.index import ClaimKey, Encoding, FrequentTerm, Passage, Posting, Sketch, Speaker
-from memory.models.jobs import Job
+from memory.models.jobs import UNFINISHED, Job, JobStatus, Staged
 from memory.models.memories import Evidence, Hidden, Memory, MemoryType, Revision, Status
 from memory.models.rejections import Rejection
+from memory.models.sources import Piece, Source
 from memory.models.spaces import DEFAULT_COLLECTION, Collection, Space
 
 __all__ = [
     "DEFAULT_COLLECTION",
+    "UNFINISHED",
+    "Attachment",
+    "Blob",
     "Cause",
+    "Chore",
     "ClaimKey",
     "Collection",
     "Conflict",
@@ -17,17 +24,22 @@ __all__ = [
     "Evidence",
     "FrequentTerm",
     "Hidden",
+    "ImageVector",
     "Job",
+    "JobStatus",
     "Memory",
     "MemoryType",
     "Outcome",
     "Passage",
+    "Piece",
     "Posting",
     "Premise",
     "Rejection",
     "Revision",
     "Sketch",
+    "Source",
     "Space",
     "Speaker",
+    "Staged",
     "Status",
 ]

@@ -1,30 +1,76 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
+from core.ids import ID_LENGTH, new_id
+from memory.models.sources import Source
 from memory.models.spaces import Space
 
 
+class JobStatus(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = (JobStatus.QUEUED, JobStatus.RUNNING)
+
+
 class Job(models.Model):
-    """Upkeep that a space is owed. The row is the truth; Celery only wakes a worker."""
+    """Long work that a caller asked for and can watch."""
 
     class Kind(models.TextChoices):
-        INDEX = "index", "Index what lacks vectors or current terms"
-        TUNE = "tune", "Refresh statistics and the HNSW index"
-        JUDGE = "judge", "Ask the language model about open conflicts"
-        REWRITE = "rewrite", "Ask the language model for decisions' strategies"
+        INGEST = "ingest"
+        IMPORT = "import"
+        EXPORT = "export"
 
-    space = models.ForeignKey(Space, models.CASCADE, related_name="jobs", db_index=False)
+    uid = models.CharField("id", max_length=ID_LENGTH, unique=True, default=new_id, editable=False)
+    space = models.ForeignKey(Space, models.CASCADE, related_name="jobs")
     kind = models.TextField(choices=Kind)
-    requests = models.PositiveIntegerField(
-        default=1, help_text="Raised by each request, so that one made during a run is not lost."
-    )
-    due_at = models.DateTimeField(default=timezone.now)
-    leased_until = models.DateTimeField(null=True, blank=True)
-    attempts = models.PositiveIntegerField(default=0)
+    name = models.TextField(blank=True, help_text="Its source or file, as people are shown it.")
+    collection = models.TextField(null=True, blank=True, help_text="The one that it keeps to.")
+    source = models.ForeignKey(Source, models.CASCADE, null=True, blank=True, related_name="jobs")
+    options = models.JSONField(default=dict)
+    state = models.JSONField(default=dict, help_text="What another worker needs to carry on.")
+    files = ArrayField(models.TextField(), default=list, help_text="Its stored files, by role.")
+
+    status = models.TextField(choices=JobStatus, default=JobStatus.QUEUED.value)
+    cancelling = models.BooleanField(default=False)
+    stage = models.TextField(blank=True)
+    progress = models.FloatField(default=0, help_text="From 0 to 1.")
+    added = models.PositiveIntegerField(default=0)
+    updated = models.PositiveIntegerField(default=0)
+    removed = models.PositiveIntegerField(default=0)
+    unchanged = models.PositiveIntegerField(default=0)
+    report = models.JSONField(default=dict)
+    warnings = ArrayField(models.TextField(), default=list)
     error = models.TextField(blank=True)
 
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    due_at = models.DateTimeField(default=timezone.now)
+    lease = models.CharField(max_length=ID_LENGTH, blank=True, help_text="Names the worker's turn.")
+    leased_until = models.DateTimeField(null=True, blank=True)
+    attempts = models.PositiveIntegerField(default=0, help_text="Turns in a row that broke off.")
+
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["space", "kind"], name="job_once")]
+        indexes = [
+            models.Index(fields=["due_at"], condition=Q(status__in=UNFINISHED), name="job_due")
+        ]
 
     def __str__(self) -> str:
-        return f"{self.kind} job {self.pk}"
+        return self.uid
+
+
+class Staged(models.Model):
+    """The vectors of a batch of records, waiting for the transaction that changes their source."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="staged")
+    vectors = models.BinaryField()
+    first = models.IntegerField(help_text="The place of the batch's first record in the input.")
+
+    def __str__(self) -> str:
+        return f"Batch {self.pk}"

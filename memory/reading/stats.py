@@ -3,7 +3,7 @@
 from collections import Counter
 
 from memory import runtime, sql
-from memory.models import Job, MemoryType
+from memory.models import Chore, MemoryType
 from memory.ranking.vectors import tag_of
 from memory.reading.scope import Scope
 from memory.shapes import Stats
@@ -30,7 +30,7 @@ def count_memories(scope: Scope) -> Stats:
         query = _COUNTS.format(scope=scope.sql, status=scope.status, holds=scope.holds())
         rows = sql.fetch(query, scope.params)
         passages, unembedded = _count_passages(scope)
-        pending_jobs = Job.objects.filter(space__in=space_ids).count()
+        pending_jobs = Chore.objects.filter(space__in=space_ids).count()
     for collection, memory_type, status, holds, count, pins in rows:
         statuses[status] += count
         if holds:

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from memory import runtime
+from memory.chores import request_chore
 from memory.embedding.base import Embedding, ModelUnavailable
-from memory.jobs import request_job
-from memory.models import Job
+from memory.models import Chore
 from memory.ranking.calibration import Scale
 from memory.ranking.vectors import label_of, tag_of
 from memory.recall.ground import Ground
@@ -42,7 +42,7 @@ def notice_other_embedder(ground: Ground, meaning: Meaning, warnings: list[str])
     """Say so, and ask for the work, if a space's vectors were made by another model."""
     for space in ground.spaces:
         if space.passages and space.embedder != meaning.label:
-            request_job(space.pk, Job.Kind.INDEX, again=False)
+            request_chore(space.pk, Chore.Kind.INDEX, again=False)
             warnings.append(
                 f"Memories indexed with {space.embedder or 'keywords alone'} are being embedded "
                 f"with {meaning.label}. Until that is done, some are found only by keyword."

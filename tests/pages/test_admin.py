@@ -13,12 +13,12 @@ from accounts.models import ApiKey, SignInLink, TokenUsage, User
 from core import admin as core_admin
 from gateway.models import StoredReply
 from memory.models import (
+    Chore,
     ClaimKey,
     Collection,
     Conflict,
     Encoding,
     FrequentTerm,
-    Job,
     Memory,
     Passage,
     Posting,
@@ -64,7 +64,7 @@ def _rows(owner):
     owner.call("decision_outcome", id=first, held=True)
     TokenUsage.objects.create(user=owner.user, day=later.at.date(), purpose="judge")
     services.login_link(email=owner.user.email)
-    Job.objects.get_or_create(space=owner.user.space, kind=Job.Kind.TUNE)
+    Chore.objects.get_or_create(space=owner.user.space, kind=Chore.Kind.TUNE)
     FrequentTerm.objects.create(space=owner.user.space, term=1, share=0.5)
     StoredReply.objects.create(key=owner.user.keys.get(), name="n", sealed=b"x", mentions=[])
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from memory import runtime, tasks
 from memory.embedding import remote
-from memory.models import Job
+from memory.models import Chore
 from tests.fakes.embeddings import FakeModelServer
 
 
@@ -30,7 +30,7 @@ def model_server(settings, monkeypatch):
 
 def work():
     """Do what beat and a worker would, without waiting for retries to fall due."""
-    Job.objects.update(due_at=timezone.now())
+    Chore.objects.update(due_at=timezone.now())
     tasks.sweep()
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.db import connection
 
-from memory.models import Conflict, Job, Memory
+from memory.models import Chore, Conflict, Memory
 from tests.fakes.llm import Failure
 from tests.support.memory import at_once, listed, work
 
@@ -100,13 +100,13 @@ def test_a_fact_can_be_deleted_while_the_model_thinks(transactional_db, owner, l
     llm.say(meanwhile(lambda: owner.call("memory_delete", id=uid)))
     work()
     assert listed(owner) == [EARLIER]
-    assert not Job.objects.filter(kind=Job.Kind.JUDGE).exists()
+    assert not Chore.objects.filter(kind=Chore.Kind.JUDGE).exists()
 
 
 def test_nothing_is_locked_while_the_model_thinks(transactional_db, owner, llm):
     def lock_everything():
         with connection.cursor() as cursor:
-            for table in ("memory_collection", "memory_memory", "memory_conflict", "memory_job"):
+            for table in ("memory_collection", "memory_memory", "memory_conflict", "memory_chore"):
                 cursor.execute(f"SELECT FROM {table} FOR UPDATE NOWAIT")
 
     conflict = raise_conflict(owner)
@@ -122,7 +122,7 @@ def test_with_the_endpoint_down_adds_succeed_and_the_verdict_comes_later(owner, 
     work()
     assert outcome(conflict) == (None, None, False)
     assert set(listed(owner)) == {EARLIER, LATER}
-    assert "could not be reached" in Job.objects.get(kind=Job.Kind.JUDGE).error
+    assert "could not be reached" in Chore.objects.get(kind=Chore.Kind.JUDGE).error
     llm.down = False
     work()
     assert outcome(conflict) == ("later", "model", True)
@@ -134,7 +134,7 @@ def test_with_the_budget_spent_the_rest_waits(owner, llm, settings):
     first, second = raise_conflict(owner), raise_conflict(owner, author="Tomasz")
     work()
     assert (outcome(first), outcome(second)) == (("later", "model", True), (None, None, False))
-    assert "BudgetSpent" in Job.objects.get(kind=Job.Kind.JUDGE).error
+    assert "BudgetSpent" in Chore.objects.get(kind=Chore.Kind.JUDGE).error
     settings.LLM_DAILY_TOKENS = 0
     work()
     assert outcome(second) == ("later", "model", True)
@@ -145,4 +145,4 @@ def test_a_job_left_from_when_there_was_a_model_ends_quietly(owner, llm, setting
     settings.LLM_URL = ""
     work()
     assert outcome(conflict) == (None, None, False)
-    assert not Job.objects.filter(kind=Job.Kind.JUDGE).exists()
+    assert not Chore.objects.filter(kind=Chore.Kind.JUDGE).exists()

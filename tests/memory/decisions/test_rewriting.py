@@ -3,7 +3,7 @@
 import pytest
 from django.db import connection
 
-from memory.models import Decision, Job, Rejection
+from memory.models import Chore, Decision, Rejection
 from tests.fakes.llm import Failure
 from tests.memory.decisions.cases import FACT, decide, offered, precedents
 from tests.support.memory import tables_holding, work
@@ -46,7 +46,7 @@ def test_with_no_model_the_reply_says_so(owner, hashed):
     reply = owner.call("decision_record", scenario="Atlas", choice="A", rewrite=True)
     assert reply["rewrite"] is None
     assert "no language model" in reply["warnings"][0]
-    assert not Job.objects.filter(kind=Job.Kind.REWRITE).exists()
+    assert not Chore.objects.filter(kind=Chore.Kind.REWRITE).exists()
 
 
 def test_an_invention_is_kept_for_review_and_goes_with_the_decision(owner, llm, hashed):

@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from memory import jobs, runtime
+from memory import chores, runtime
 from memory.index import rebuild
-from memory.models import Job, Memory, Posting, Sketch, Space
+from memory.models import Chore, Memory, Posting, Sketch, Space
 from tests.support.memory import add_all, listed, recalled, work
 
 FACTS = [
@@ -34,7 +34,7 @@ def test_a_failed_embedding_loses_nothing_says_so_and_is_made_up_later(owner, mo
     assert recalled(owner, "hens")[0] == "Hens lay eggs"
     work()
     assert state(owner) == (1, 1)
-    assert "fake" in Job.objects.get().error
+    assert "fake" in Chore.objects.get().error
     model_server.fail_on_word = None
     work()
     assert state(owner) == (0, 0)
@@ -112,12 +112,12 @@ def test_a_job_waits_for_its_lease_and_is_finished_in_turns(owner, settings, mon
     add_all(owner, FACTS)
     settings.EMBEDDER = "hash:128"
     recalled(owner, "ferry")
-    monkeypatch.setattr(jobs, "TURN_SECONDS", 0)
+    monkeypatch.setattr(chores, "TURN_SECONDS", 0)
     monkeypatch.setattr(rebuild, "_MEMORIES_A_STEP", 2)
 
-    Job.objects.update(leased_until=timezone.now() + timedelta(minutes=1))
+    Chore.objects.update(leased_until=timezone.now() + timedelta(minutes=1))
     work()
     assert state(owner) == (5, 1)
-    Job.objects.update(leased_until=timezone.now() - timedelta(seconds=1))
+    Chore.objects.update(leased_until=timezone.now() - timedelta(seconds=1))
     work()
     assert state(owner) == (0, 0)

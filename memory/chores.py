@@ -1,0 +1,101 @@
+"""Pending work as leased rows. Losing Redis or a worker delays a chore, and never loses it."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+from celery import current_app
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from core.errors import Unavailable
+from memory.models import Chore
+from memory.sql import fetch
+
+logger = logging.getLogger(__name__)
+
+Handler = Callable[[int], Iterator[object]]
+"""Does a space's chore, yielding after each step that it has committed. It can run twice."""
+
+LEASE = timedelta(minutes=2)
+# A long chore gives way after this, so that one space cannot keep the workers from the others.
+TURN_SECONDS = 30
+_FIRST_RETRY_SECONDS = 5
+_LONGEST_RETRY_SECONDS = 300
+
+_REQUEST = """
+INSERT INTO memory_chore AS chore (space_id, kind, requests, due_at, attempts, error)
+VALUES (%(space)s, %(kind)s, 1, now(), 0, '')
+ON CONFLICT (space_id, kind) DO UPDATE SET requests = chore.requests %% 1000000 + 1
+RETURNING requests
+"""
+_waker = ThreadPoolExecutor(1, "wake-worker")
+
+
+def request_chore(space_id: int, kind: Chore.Kind, *, again: bool = True) -> None:
+    """Record that work is owed, in the caller's transaction.
+
+    With `again`, a chore that is running now will run once more.
+    """
+    if not again and Chore.objects.filter(space_id=space_id, kind=kind).exists():
+        return
+    [(requests,)] = fetch(_REQUEST, {"space": space_id, "kind": kind.value})
+    if requests == 1:
+        transaction.on_commit(lambda: _waker.submit(wake_worker))
+
+
+def wake_worker() -> None:
+    try:
+        current_app.send_task("memory.tasks.run_chores", retry=False)
+    except Exception as error:
+        logger.warning("No worker was woken, so the chore waits for the next sweep: %s", error)
+
+
+def due_chores() -> QuerySet[Chore]:
+    now = timezone.now()
+    return Chore.objects.filter(Q(leased_until=None) | Q(leased_until__lt=now), due_at__lte=now)
+
+
+def run_due_chores(handlers: Mapping[str, Handler]) -> None:
+    while chore := _claim():
+        row = Chore.objects.filter(pk=chore.pk)
+        try:
+            finished = _take_turn(row, handlers[chore.kind](chore.space_id))
+        except Exception as error:
+            _retry_later(chore, error)
+            continue
+        if finished:
+            row.filter(requests=chore.requests).delete()
+        row.update(leased_until=None, due_at=timezone.now(), attempts=0, error="")
+
+
+@transaction.atomic
+def _claim() -> Chore | None:
+    chore = due_chores().select_for_update(skip_locked=True).order_by("due_at").first()
+    if chore:
+        chore.leased_until = timezone.now() + LEASE
+        chore.save(update_fields=["leased_until"])
+    return chore
+
+
+def _take_turn(row: QuerySet[Chore], steps: Iterator[object]) -> bool:
+    deadline = time.monotonic() + TURN_SECONDS
+    for _ in steps:
+        row.update(leased_until=timezone.now() + LEASE)
+        if time.monotonic() > deadline:
+            return False
+    return True
+
+
+def _retry_later(chore: Chore, error: Exception) -> None:
+    logger.warning("%s failed: %s", chore, error, exc_info=not isinstance(error, Unavailable))
+    wait = min(_FIRST_RETRY_SECONDS * 2 ** min(chore.attempts, 10), _LONGEST_RETRY_SECONDS)
+    Chore.objects.filter(pk=chore.pk).update(
+        leased_until=None,
+        due_at=timezone.now() + timedelta(seconds=wait),
+        attempts=F("attempts") + 1,
+        error=f"{type(error).__name__}: {error}",
+    )
