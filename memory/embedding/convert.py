@@ -5,7 +5,6 @@ failure to stdout.
 """
 
 import json
-import os
 import shutil
 import sys
 from dataclasses import asdict
@@ -13,13 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from memory.embedding import hub
 from memory.embedding.pieces import write_sentencepiece
-from memory.embedding.store import HEAD_FILE, PIECES_FILE, TOKENIZER_FILE, USAGE_FILE
+from memory.embedding.store import HEAD_FILE, PIECES_FILE, TOKENIZER_FILE, USAGE_FILE, run_converter
 from memory.embedding.usage import CONFIG_FILES, first_position, read_json, read_usage
 
 Weights = dict[str, NDArray[np.float32]]
@@ -35,29 +33,16 @@ _USE_TORCH = "use torch: to run it"
 
 
 def install(model: str, folder: Path) -> None:
-    """Makes `folder`, unless another process does so first."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
-        if folder.exists():
-            return
-        print(f"Fetching {model} (first use only)", file=sys.stderr)
-        # The small files first: they tell whether the weights are worth downloading.
-        source = hub.fetch(model, CONFIG_FILES)
-        _check(source)
-        usage = read_usage(model, source)
-        source = hub.fetch(model, [*CONFIG_FILES, "model.safetensors"])
+    # The small files first: they tell whether the weights are worth downloading.
+    source = hub.fetch(model, CONFIG_FILES)
+    _check(source)
+    usage = read_usage(model, source)
+    source = hub.fetch(model, [*CONFIG_FILES, "model.safetensors"])
 
-        print(f"Converting {model} to int8", file=sys.stderr)
-        draft = Path(f"{folder}.partial")
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
-        _convert(source, draft)
-        write_sentencepiece(draft / TOKENIZER_FILE, draft / PIECES_FILE)
-        (draft / USAGE_FILE).write_text(json.dumps(asdict(usage)))
-        for path in draft.iterdir():
-            with path.open("rb") as file:
-                os.fsync(file.fileno())
-        draft.rename(folder)
+    print(f"Converting {model} to int8", file=sys.stderr)
+    _convert(source, folder)
+    write_sentencepiece(folder / TOKENIZER_FILE, folder / PIECES_FILE)
+    (folder / USAGE_FILE).write_text(json.dumps(asdict(usage)))
 
 
 def _check(source: Path) -> None:
@@ -157,21 +142,5 @@ def _scoring_head(weights: Weights) -> Weights | None:
     return None
 
 
-def main(model: str, folder: str) -> int:
-    # CTranslate2's specs import torch wherever they find it, and have no need of it here.
-    sys.modules["torch"] = None  # type: ignore[assignment]
-    try:
-        install(model, Path(folder))
-    except KeyboardInterrupt:
-        print("its download was interrupted")
-    except KeyError as error:
-        print(f"its files lack {error}")
-    except Exception as error:
-        print(error)
-    else:
-        return 0
-    return 1
-
-
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(run_converter(install, *sys.argv[1:]))

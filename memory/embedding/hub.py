@@ -8,6 +8,12 @@ from typing import Any
 _LOG_PROGRESS_SECONDS = 3
 
 
+def located(model: str) -> str:
+    """A hub name as it is; a folder as an absolute path."""
+    is_folder = model.startswith(("/", "./", "../", "~/"))
+    return str(Path(model).expanduser().absolute()) if is_folder else model
+
+
 def fetch(model: str, patterns: list[str]) -> Path:
     """The folder that holds the model, after downloading the files that match."""
     if Path(model).is_absolute():
