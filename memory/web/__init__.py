@@ -1,0 +1,1 @@
+"""Turns a link or a search into files for the readers."""

@@ -1,0 +1,1 @@
+"""Video links, through yt-dlp."""
