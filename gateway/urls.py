@@ -2,6 +2,7 @@ from django.urls import path, re_path
 from django.views.generic import TemplateView
 
 from gateway.health import healthz
+from gateway.rest.attachments import AttachmentView
 from gateway.rest.base import unknown_route
 from gateway.rest.calls import McpShapedToolView, ToolView
 from gateway.rest.openapi import DocumentView
@@ -13,6 +14,7 @@ docs_page = TemplateView.as_view(template_name="gateway/docs.html")
 urlpatterns = [
     *resource_routes(),
     *resource_routes(trailing_slash=False),
+    re_path(r"^api/v1/attachments/(?P<uid>[^/]+)/?$", AttachmentView.as_view(), name="api-file"),
     re_path(r"^api/v1/(?P<name>[^/]+)/?$", ToolView.as_view(), name="api-tool"),
     re_path(r"^api/tool/(?P<name>[^/]+)/?$", McpShapedToolView.as_view(), name="api-mcp-tool"),
     path("api/openapi.json", DocumentView.as_view(), name="api-document"),

@@ -7,5 +7,7 @@ class MemoryConfig(AppConfig):
     def ready(self) -> None:
         from core import hooks
         from memory import retention
+        from memory.files.sweeping import sweep_files
 
         hooks.housekeeping.register(retention.purge_due)
+        hooks.housekeeping.register(sweep_files)

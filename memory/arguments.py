@@ -3,11 +3,12 @@
 from typing import Annotated, Any, Literal, Self
 
 import orjson
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model_validator
 
 from core import limits
 from core.arguments import Arguments, EndTime, Id, LongName, Name, Time
 from core.errors import TooLarge
+from core.uploads import FileData
 
 TypeName = Literal["semantic", "episodic", "procedural"]
 EvidenceName = Literal["direct", "inferred", "manual", "system"]
@@ -49,6 +50,27 @@ Names = Annotated[list[Name], Field(max_length=limits.TAGS)]
 Metadata = Annotated[dict[str, Any], AfterValidator(_small_enough)]
 
 
+class GivenFile(Arguments):
+    filename: LongLabel = Field(None, validation_alias=AliasChoices("filename", "name"))
+    data: FileData | None = Field(None, description="Base64.")
+    id: Id | None = Field(None, description="Instead, an attachment to keep.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_it_was_shown(cls, given: Any) -> Any:
+        """An attachment may be sent back just as a memory showed it."""
+        is_shown = isinstance(given, dict) and given.keys() >= {"id", "sha256"}
+        return {"id": given["id"]} if is_shown and "data" not in given else given
+
+    @model_validator(mode="after")
+    def _new_or_kept(self) -> Self:
+        if bool(self.id) == bool(self.data) or (self.id and self.filename):
+            raise ValueError("give filename and data for a new file, or id alone to keep one")
+        if self.data and not self.data.size:
+            raise ValueError("the file is empty. Send its bytes in data, as base64")
+        return self
+
+
 class MemoryFields(Arguments):
     """Every writable field but the text."""
 
@@ -84,6 +106,7 @@ class MemoryFields(Arguments):
     ttl_days: float | None = Field(
         None, gt=0, le=_LONGEST_TTL_DAYS, description="Days until it stops being true."
     )
+    attachments: Annotated[list[GivenFile], Field(max_length=limits.ATTACHMENTS)] | None = None
     redact: bool = Field(True, description="False keeps keys, tokens and passwords as given.")
 
     @model_validator(mode="after")

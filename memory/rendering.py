@@ -14,10 +14,7 @@ def one_line(text: str) -> str:
 
 
 def attribution(memory: MemoryData) -> str:
-    source = memory["source"]
-    if source and memory["page"] is not None:
-        source += f" p. {memory['page']}"
-    marks = [memory["at"][:10], memory["author"], source]
+    marks = [memory["at"][:10], memory["author"], _origin(memory)]
     if memory["evidence"] == "inferred":
         marks.append("~inferred")
     if memory["status"] != "current":
@@ -91,8 +88,31 @@ def counted(count: int, one: str = "memory", many: str = "memories") -> str:
     return f"{count:,} {one if count == 1 else many}"
 
 
+def clock(seconds: float) -> str:
+    """An offset as a player shows it: m:ss, or h:mm:ss."""
+    minutes, second = divmod(int(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+def _origin(memory: MemoryData) -> str:
+    """The source, and the place in it. A caller may have put anything in the metadata."""
+    member, start = memory["metadata"].get("file"), memory["metadata"].get("start")
+    parts = [source] if (source := memory["source"]) else []
+    if source and isinstance(member, str) and member not in ("", source):
+        parts.append(f"> {member[:_LISTED_CHARS]}")
+    if source and memory["page"] is not None:
+        parts.append(f"p. {memory['page']}")
+    if memory["kind"] == "speech" and isinstance(start, int | float) and start >= 0:
+        parts.append(f"at {clock(start)}")
+    return " ".join(parts)
+
+
 def _names(memory: MemoryData) -> str:
-    return f"id {memory['id']}" + (f", key {one_line(memory['key'])}" if memory["key"] else "")
+    names = f"id {memory['id']}" + (f", key {memory['key']}" if memory["key"] else "")
+    if files := [f"{each['name']} [{each['id']}]" for each in memory["attachments"]]:
+        names += f"; attached: {', '.join(files)}"
+    return one_line(names)
 
 
 def _days(start: str, end: str) -> str:

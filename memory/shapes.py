@@ -5,6 +5,16 @@ from typing import Any, NotRequired
 from typing_extensions import TypedDict
 
 
+class AttachmentData(TypedDict):
+    id: str
+    name: str
+    media_type: str
+    size: int
+    sha256: str
+    url: str | None
+    """Null for a placeholder, whose bytes a bundle left out."""
+
+
 class MemoryData(TypedDict):
     id: str
     space: str
@@ -36,6 +46,7 @@ class MemoryData(TypedDict):
     about_from: str | None
     """With `about_until`, the period its text speaks of: "yesterday" is the day before `at`."""
     about_until: str | None
+    attachments: list[AttachmentData]
 
 
 class UpdatedMemory(MemoryData):

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from core.pages import NavEntry, navigation
-from memory.pages import conflicts, dashboard, decisions, detail, finding, history, settings
+from memory.pages import conflicts, dashboard, decisions, detail, files, finding, history, settings
 
 urlpatterns = [
     path("app/", dashboard.dashboard, name="dashboard"),
@@ -14,6 +14,8 @@ urlpatterns = [
     path("app/memories/<slug:uid>/delete/", detail.delete, name="memory_delete"),
     path("app/memories/<slug:uid>/correct/", detail.correct, name="memory_correct"),
     path("app/memories/<slug:uid>/dismiss/", detail.dismiss, name="memory_dismiss"),
+    path("app/files/<slug:uid>", files.attachment, name="attachment"),
+    path("app/files/<slug:uid>/thumbnail", files.thumbnail, name="attachment_thumbnail"),
     path("app/timeline/", history.entity, name="timeline"),
     path("app/conflicts/", conflicts.inbox, {"tab": "open"}, "conflicts"),
     path("app/conflicts/automatic/", conflicts.inbox, {"tab": "automatic"}, "conflicts_automatic"),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, cast
 
+from django.conf import settings
 from psycopg.rows import dict_row
 
 from memory.reading.scope import Scope
@@ -14,6 +15,15 @@ _DERIVED = {
     "id": "m.uid",
     "space": "m.space_id",
     "collection": "(SELECT name FROM memory_collection WHERE id = m.collection_id)",
+    "attachments": """(
+        SELECT json_agg(json_build_object(
+            'id', a.uid, 'name', a.name, 'media_type', b.media_type, 'size', b.size,
+            'sha256', lower(b.sha256), 'stored', b.stored
+        ) ORDER BY a.id)
+        FROM memory_attachment a, LATERAL (
+            SELECT * FROM memory_blob WHERE id = a.blob_id OFFSET 0
+        ) AS b WHERE a.memory_id = m.id
+    )""",
 }
 _EARLIER_FIELDS = """
 SELECT memory_id, fields FROM memory_revision
@@ -69,6 +79,10 @@ def _present(scope: Scope, rows: list[dict[str, Any]]) -> dict[int, MemoryData]:
         row["space"] = space_ids[row["space"]]
         for name in _TIMES:
             row[name] = row[name] and iso(row[name])
+        row["attachments"] = row["attachments"] or []
+        for each in row["attachments"]:
+            url = f"{settings.PUBLIC_URL}/api/v1/attachments/{each['id']}"
+            each["url"] = url if each.pop("stored") else None
     memories = {row.pop("pk"): row for row in rows}
     if scope.looks_back:
         for pk, fields in fetch(_EARLIER_FIELDS, {"pks": array(memories), "now": scope.now}):

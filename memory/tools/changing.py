@@ -69,7 +69,8 @@ class DeleteArguments(Arguments):
 @tool(title="Edit a memory", capability="write", effect=Effect.ADDS)
 def memory_update(caller: Caller, args: UpdateArguments) -> Reply[UpdatedMemory]:
     """Edit a memory in place. It keeps its id, and the earlier state is kept as a revision.
-    Omitted fields stay; null clears one."""
+    Omitted fields stay; null clears one. `attachments` replaces the list: name by id those to
+    keep, for the others are erased."""
     redacted = update_memory(caller=caller, uid=args.id, fields=args)
     memory = UpdatedMemory(**get_by_id(caller, args.id), redacted=redacted)
     text = "\n".join(["Updated.", rendering.line(memory), *rendering.redaction(redacted)])

@@ -10,6 +10,7 @@ from memory.access import writable_collection
 from memory.arguments import NewMemory
 from memory.conflicts.finding import related_by_meaning, related_by_wording
 from memory.conflicts.raising import raise_conflicts
+from memory.files.given import attach_more, store_given
 from memory.index.indexer import Indexer
 from memory.models import Evidence, Memory, Status
 from memory.reading.rows import iso
@@ -38,6 +39,8 @@ def add_memories(
     for draft, has_own_time in zip(drafts, own_times or (), strict=False):
         draft.is_message, draft.has_own_time = True, has_own_time
     collections = [writable_collection(caller, item.collection) for item in items]
+    for draft, files in zip(drafts, store_given(caller, items), strict=True):
+        draft.files = files
     indexer = Indexer(caller.space.pk)
     indexer.prepare(draft.wording for draft in drafts)
     outcomes = []
@@ -90,6 +93,8 @@ def _add(write: Write, draft: Draft, collection_id: int, named: list[int]) -> Ou
         outcome = Outcome(past, "duplicate")
     else:
         outcome = _store(write, new, copy, named)
+    if draft.files and not known:
+        attach_more(outcome.memory.pk, draft.files)
     for old in store.load_by_ids(named) if named else ():
         if old.pk != outcome.memory.pk and old not in outcome.superseded:
             outcome.superseded.append(_supersede_named(write, old, outcome.memory, new.valid_from))

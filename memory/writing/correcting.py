@@ -6,6 +6,7 @@ from core.caller import Caller
 from core.errors import Conflict as LostRace
 from core.ids import new_id
 from memory.conflicts.settling import reconsider, reinstate, withdraw
+from memory.files.attachments import attach, files_of
 from memory.index.indexer import Indexer, wording_of
 from memory.models import Conflict, Evidence, Hidden, Memory, Status
 from memory.writing import store
@@ -49,6 +50,7 @@ def correct_memory(*, caller: Caller, uid: str, draft: Draft) -> Outcome:
             write.revise(twin, "repeated", evidence=Evidence.MANUAL.value)
         else:
             write.create(new, in_place=True)
+        attach(successor.pk, files_of(old.pk))
         _hand_over(old, successor)
         reconsider(write, successor)
     return Outcome(successor, "created", [old], draft.redacted, write.warnings)

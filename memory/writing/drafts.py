@@ -7,11 +7,12 @@ from typing import Any
 from core.errors import InvalidArgument
 from core.secrets import redact_value
 from memory.arguments import MemoryFields
+from memory.files.attachments import NamedBlob
 from memory.index.analysis import Wording
 from memory.models import Memory
 from memory.text.entities import find_entities
 
-_NOT_FIELDS = frozenset({"id", "redact", "supersedes", "collection", "ttl_days"})
+_NOT_FIELDS = frozenset({"id", "redact", "supersedes", "collection", "ttl_days", "attachments"})
 _REDACTED_FIELDS = (
     "text",
     "title",
@@ -34,6 +35,8 @@ class Draft:
     redacted: list[str] = field(default_factory=list)
     is_message: bool = False
     has_own_time: bool = False
+    files: list[NamedBlob] | None = None
+    """Its attachments, already stored. None if the caller did not speak of them."""
 
     @property
     def wording(self) -> Wording:

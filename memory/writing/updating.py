@@ -9,6 +9,8 @@ from core.errors import Conflict
 from memory.access import writable_collection
 from memory.arguments import MemoryFields
 from memory.conflicts.settling import reconsider
+from memory.files.attachments import replace_attachments
+from memory.files.given import store_given
 from memory.index.analysis import Wording
 from memory.index.indexer import Indexer, wording_of
 from memory.index.rows import forget_speakers
@@ -29,6 +31,9 @@ def update_memory(*, caller: Caller, uid: str, fields: MemoryFields) -> list[str
     draft = make_draft(fields)
     moving = "collection" in fields.model_fields_set
     destination = [writable_collection(caller, fields.collection)] if moving else []
+    if fields.attachments:
+        locate(caller, uid)  # Nothing is stored for a memory that is not the caller's.
+    [draft.files] = store_given(caller, [fields])
     indexer = Indexer(caller.space.pk)
     if reworded := {name: draft.given[name] for name in Wording._fields if name in draft.given}:
         found = store.load_by_ids([locate(caller, uid)[0]])
@@ -66,6 +71,13 @@ def require_current(memory: Memory, now: datetime, *, lapsed_too: bool) -> None:
 
 def apply_update(write: Write, memory: Memory, draft: Draft) -> tuple[bool, list[Memory]]:
     """Returns whether anything changed, and what the memory superseded by taking a used key."""
+    changed, superseded = _update_fields(write, memory, draft)
+    if draft.files is not None:
+        changed |= replace_attachments(memory.pk, draft.files)
+    return changed, superseded
+
+
+def _update_fields(write: Write, memory: Memory, draft: Draft) -> tuple[bool, list[Memory]]:
     changes = store.differences(memory, values_for_update(draft, memory, write.now))
     if not changes:
         return False, []
