@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from memory.readers.base import Document, Reading, Record, Unreadable
+from memory.readers.decoding import open_text, share_read
 from memory.readers.tables import table_records, value_kind
 
 # On a tie the first wins: commas are the likeliest to stand inside cells.
@@ -32,15 +33,10 @@ csv.field_size_limit(_CELL_CHARS)
 
 
 def read(document: Document, reading: Reading) -> Iterator[Record]:
-    from memory.readers.decoding import open_text
-
-    size = document.path.stat().st_size or 1
-
     def counted(lines: Iterable[str]) -> Iterator[str]:
-        done = 0
-        for line in lines:
-            done += len(line)
-            reading.progress(document, min(done / size, 1))
+        for number, line in enumerate(lines):
+            if number % _SAMPLE_ROWS == 0:
+                reading.progress(document, share_read(text, document))
             yield line
 
     with open_text(document) as text:

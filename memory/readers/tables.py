@@ -55,16 +55,15 @@ class _Table:
 
 
 def table_records(rows: Iterable[Cells], *, name: str | None, file: str) -> Iterator[Record]:
-    """A record for each row of a sheet. `file` is the title of rows that have no other."""
-    for title, text in _lines(rows, headed=False):
-        names = dict.fromkeys(filter(None, (file if name or not title else "", name, title)))
-        yield Record(text=text, title=" › ".join(names))
+    """A record for each row, titled by its file, its sheet and its table."""
+    for title, text in _lines(rows, headed=None, all_headers=False):
+        yield Record(text=text, title=" › ".join(dict.fromkeys(filter(None, (file, name, title)))))
 
 
-def table_blocks(rows: Iterable[Cells], *, headed: bool = False) -> Iterator[Block]:
-    """A table inside a document. `headed` when its author marked the first row as the header."""
+def table_blocks(rows: Iterable[Cells], *, headed: bool | None = None) -> Iterator[Block]:
+    """A table inside a document. `headed` is whether it has a header, if its formatting tells."""
     last = ""
-    for title, text in _lines(rows, headed=headed):
+    for title, text in _lines(rows, headed=headed, all_headers=True):
         if title != last:
             yield Block(last := title)
         yield Block(text, alone=True)
@@ -76,30 +75,35 @@ def value_kind(cell: str) -> str | None:
     return found.lastgroup if found else None
 
 
-def _lines(grid: Iterable[Cells], *, headed: bool) -> Iterator[tuple[str, str]]:
-    """Each row's text, after the title of its table."""
+def _lines(
+    grid: Iterable[Cells], *, headed: bool | None, all_headers: bool
+) -> Iterator[tuple[str, str]]:
+    """Each row's text, after the title of its table.
+
+    A header with no rows is a line of its own. With `all_headers`, so are those of empty columns.
+    """
     rows = _filled(grid)
     ahead = deque(islice(rows, _ROWS_AHEAD))
-    table: _Table | None = None
-    title = ""
-    while ahead:
-        if table is None or ahead[0].after_gap:
-            found = _find_table(list(ahead), headed=headed and table is None)
-            if table is None or _is_another(found, table, ahead):
-                table = found
-                for _ in range(len(table.above) + len(table.head)):
-                    ahead.popleft()
-                ahead.extend(islice(rows, _ROWS_AHEAD - len(ahead)))
-                title, notes = _title_and_notes(table.above)
-                yield from ((title, note) for note in notes)
-                yield from ((title, names) for names in _unused_headers(table, ahead))
-                continue
-        row = ahead.popleft()
+
+    def take() -> _Row:
         ahead.extend(islice(rows, 1))
-        # Printed reports repeat the header on each page.
-        if all(row.cells != each.cells for each in table.head):
-            headers = [table.headers.get(column, "") for column in row.cells]
-            yield title, row_text(headers, list(row.cells.values()))
+        return ahead.popleft()
+
+    while ahead:
+        table, headed = _find_table(list(ahead), headed=headed), None
+        title, notes = _title_and_notes([take() for _ in table.above])
+        yield from ((title, note) for note in notes)
+        head = [take().cells for _ in table.head]
+        used: set[str] = set()
+        while ahead and not ((head or used) and _begins_another(ahead, table)):
+            # Printed reports repeat the header on each page.
+            if (cells := take().cells) not in head:
+                headers = [table.headers.get(column, "") for column in cells]
+                used.update(headers)
+                yield title, row_text(headers, list(cells.values()))
+        unused = [name for name in dict.fromkeys(table.headers.values()) if name not in used]
+        if unused and (all_headers or not used):
+            yield title, row_text([], unused)
 
 
 def _filled(grid: Iterable[Cells]) -> Iterator[_Row]:
@@ -116,12 +120,14 @@ def _run(rows: Sequence[_Row]) -> list[_Row]:
     return [*rows[:1], *takewhile(lambda row: not row.after_gap, rows[1:])]
 
 
-def _find_table(rows: Sequence[_Row], *, headed: bool) -> _Table:
+def _find_table(rows: Sequence[_Row], *, headed: bool | None = None) -> _Table:
     at = next((at for at in range(len(rows)) if _fills_the_width(rows[at:])), 0)
     row, below = rows[at], _run(rows[at + 1 :])
     pros, cons = _header_signs(row, below)
-    # Words over words are taken for a header, as most are, except in a plain list.
-    if not (headed or pros > cons or (not cons and len(row.cells) > 1)):
+    if headed is None:
+        # Words over words are taken for a header, as most are, except in a plain list.
+        headed = (pros > cons or (not cons and row.size > 1)) and not _is_form([row, *below])
+    if not headed:
         return _Table(columns={column for each in _run(rows) for column in each.cells})
     head, headers = [row], _names(row)
     if at and not row.after_gap and _names_groups(rows[at - 1], row):
@@ -159,9 +165,16 @@ def _header_signs(row: _Row, below: Sequence[_Row]) -> tuple[int, int]:
             pros += 1
         elif _DIGITS.sub("0", cell) in {_DIGITS.sub("0", each) for each in under}:
             cons += 1
-        elif cell.endswith(":") and all(each.endswith(":") for each in under):
-            cons += 1  # The labels of a form.
     return pros, cons
+
+
+def _is_form(rows: Sequence[_Row]) -> bool:
+    """Labels down the side: they end in colons, or stand beside values of several kinds."""
+    lines = [list(row.cells.values()) for row in rows]
+    if all(line[0].endswith((":", "：")) for line in lines):
+        return True
+    kinds = {value_kind(line[-1]) for line in lines[1:]} - {"year"}
+    return all(len(line) == 2 for line in lines) and len(kinds) > 2
 
 
 def _names(row: _Row) -> dict[int, str]:
@@ -187,13 +200,17 @@ def _grouped(groups: dict[int, str], headers: dict[int, str]) -> dict[int, str]:
     return names
 
 
-def _is_another(found: _Table, table: _Table, ahead: Sequence[_Row]) -> bool:
-    """Whether a new table begins after a blank row, which may also be a pause in the old one."""
+def _begins_another(ahead: Sequence[_Row], table: _Table) -> bool:
+    """A blank row may end a table, or be only a pause in it."""
+    if not ahead[0].after_gap:
+        return False
+    found = _find_table(list(ahead))
     # A header further down, past other blank rows, has only titles above it.
     if not found.head or any(row.size > 1 for row in found.above):
         return False
     if found.is_certain:
-        return True
+        # In a table of one column, a word among the numbers is no new header.
+        return found.head[-1].size > 1
     rows = _run(list(ahead)[len(found.above) :])
     is_narrower = len(rows) > 2 and all(set(row.cells) == found.columns for row in rows)
     is_wider = not found.columns <= table.columns
@@ -210,13 +227,3 @@ def _title_and_notes(rows: Sequence[_Row]) -> tuple[str, list[str]]:
         else:
             notes.append(line)
     return title, notes
-
-
-def _unused_headers(table: _Table, ahead: Sequence[_Row]) -> Iterator[str]:
-    """The header itself, if no row of its own follows to carry its words."""
-    rows = [row for row in ahead if all(row.cells != each.cells for each in table.head)]
-    is_bare = not rows or (
-        rows[0].after_gap and _is_another(_find_table(rows, headed=False), table, rows)
-    )
-    if table.head and is_bare:
-        yield row_text([], list(dict.fromkeys(table.headers.values())))
