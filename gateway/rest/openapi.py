@@ -11,6 +11,7 @@ from core.caller import Caller
 from core.schema import Schema, schema_of
 from gateway.callers import admit, page_caller, presented_key
 from gateway.encoding import json_response
+from gateway.rest.attachments import attachment_paths
 from gateway.rest.base import ApiView
 from gateway.rest.routes import resource_routes
 
@@ -64,6 +65,7 @@ class _Generator(SchemaGenerator):
                 methods["post"].setdefault("parameters", []).append(_IDEMPOTENCY_KEY)
         tools = registry.tools_for(self._caller)
         paths = {f"/api/v1/{tool.name}": {"post": _operation(tool)} for tool in tools} | resources
+        paths |= attachment_paths(self._caller)
         for methods in paths.values():
             for operation in methods.values():
                 operation["responses"]["default"] = _FAILURE

@@ -11,6 +11,8 @@ from core.errors import NotFound
 from core.ids import bare_id
 from core.uploads import file_name
 from memory.files.blobs import erase_unattached, erased_meanwhile
+from memory.files.media_types import PICTURES
+from memory.images.indexing import request_image_indexing
 from memory.models import Attachment, Blob, Memory
 from memory.sql import array, fetch
 
@@ -58,6 +60,8 @@ def attach(memory_pk: int, files: Sequence[NamedBlob]) -> bool:
             if _identity(blob, name) not in carried
         }
         Attachment.objects.bulk_create(new.values())
+        if (new or was_filled) and any(blob.media_type in PICTURES for blob in blobs):
+            request_image_indexing(blobs[0].space_id)
     return bool(new) or was_filled
 
 

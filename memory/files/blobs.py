@@ -35,11 +35,12 @@ def blob_name(blob: Blob) -> str:
 
 def put_blob(space_id: int, upload: Upload) -> Blob:
     """Best called before the write that attaches it. Left unattached, it is swept up in a day."""
-    storage = file_storage()
-    if blob := _touch(space_id, upload.sha256):
-        if not storage.exists(blob_name(blob)):
-            _save(blob, upload)
-        return blob
+    with transaction.atomic():
+        # Touching locks the row, so bytes that are missing were lost, not erased.
+        if blob := _touch(space_id, upload.sha256):
+            if not file_storage().exists(blob_name(blob)):
+                _save(blob, upload)
+            return blob
     blob = Blob(
         id=fetch(_NEXT_ID, {})[0][0],
         space_id=space_id,
