@@ -1,5 +1,9 @@
 """The errors a caller can be given. Each door translates them once."""
 
+import traceback
+
+_CAUSES_LOGGED = 5
+
 
 class FerneryError(Exception):
     """A failure with a stable code, and a message that says what to do."""
@@ -58,3 +62,13 @@ class Unavailable(FerneryError):
 
     status = 503
     code = "unavailable"
+
+
+def trace(error: BaseException | None) -> str:
+    """A traceback without the exceptions' messages, which can quote a memory."""
+    parts: list[str] = []
+    while error and len(parts) < _CAUSES_LOGGED:
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        parts.append(f"{type(error).__module__}.{type(error).__qualname__} at\n{frames}")
+        error = error.__cause__ or error.__context__
+    return "after ".join(parts).rstrip()

@@ -11,15 +11,19 @@ from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from django.core.handlers.asgi import ASGIRequest
-from django.http import HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.urls import get_resolver
 from starlette.types import Message, Receive, Scope, Send
 
+from core import limits
 from core.errors import FerneryError, InvalidArgument
 from gateway import guards, health, pool
-from gateway.callers import admit
-from gateway.failures import error_response
+from gateway.callers import admit, has_session, key_caller, required_key
+from gateway.failures import error_response, translate
 from gateway.mcp import McpDoor
+from gateway.rest import multipart
+from gateway.rest.calls import Unsettled
+from gateway.sending import respond, stream, while_connected
 from gateway.threads import Threads
 
 PAGE_SHARE = 0.25
@@ -50,7 +54,7 @@ class Gateway:
             try:
                 await self._route(scope, receive, send)
             except FerneryError as refusal:
-                await _respond(error_response(refusal), send)
+                await respond(error_response(refusal), send)
 
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
@@ -67,7 +71,8 @@ class Gateway:
         headers = {
             name.decode("latin-1"): text.decode("latin-1") for name, text in scope["headers"]
         }
-        receive = guards.limit_body(headers.get("content-length", ""), receive)
+        most = await self._body_limit(path, headers)
+        receive = guards.limit_body(headers.get("content-length", ""), receive, most)
         is_mcp = path in ("/mcp", "/mcp/")
         if is_mcp or path.startswith("/api/"):
             guards.check_host(headers.get("host", ""))
@@ -83,6 +88,19 @@ class Gateway:
         else:
             await self._serve_page(scope, receive, send)
 
+    async def _body_limit(self, path: str, headers: dict[str, str]) -> int:
+        """A file may be large, so its sender must be known before any of it is taken."""
+        if not headers.get("content-type", "").lower().startswith(multipart.MEDIA_TYPE):
+            return limits.BODY_BYTES
+        try:
+            if path.startswith(_KEYED):
+                await self._calls.run(key_caller, required_key(headers))
+            elif not await self._calls.run(has_session, headers.get("cookie", "")):
+                return limits.BODY_BYTES
+        except Exception as error:
+            raise translate(error) from None
+        return limits.UPLOAD_BYTES + limits.BODY_BYTES
+
     async def _serve_view(
         self, threads: Threads, scope: Scope, receive: Receive, send: Send
     ) -> None:
@@ -95,7 +113,13 @@ class Gateway:
                 if not message.get("more_body"):
                     break
             body.seek(0)
-            await _respond(await threads.run(self._run_view, scope, body), send)
+            response = await threads.run(self._run_view, scope, body)
+        if isinstance(response, Unsettled):
+            await while_connected(_respond_when_settled(response, threads, send), receive)
+        elif isinstance(response, StreamingHttpResponse):
+            await while_connected(stream(response, send), receive)
+        else:
+            await respond(response, send)
 
     def _run_view(self, scope: Scope, body: IO[bytes]) -> HttpResponse:
         try:
@@ -107,6 +131,8 @@ class Gateway:
             return route.func(request, *route.args, **route.kwargs)
         except Exception as error:
             return error_response(error)
+        finally:
+            request.close()
 
     async def _serve_mcp(
         self, headers: dict[str, str], scope: Scope, receive: Receive, send: Send
@@ -114,7 +140,7 @@ class Gateway:
         try:
             admitted = await self._calls.run(admit, headers)
         except Exception as error:
-            await _respond(error_response(error), send)
+            await respond(error_response(error), send)
         else:
             await self._mcp.serve(admitted, scope, receive, send)
 
@@ -145,10 +171,5 @@ class Gateway:
             give_way()
 
 
-async def _respond(response: HttpResponse, send: Send) -> None:
-    body = response.content
-    headers = [(name.encode(), value.encode("latin-1")) for name, value in response.items()]
-    if response.status_code != 204:
-        headers.append((b"Content-Length", b"%d" % len(body)))
-    await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
-    await send({"type": "http.response.body", "body": body})
+async def _respond_when_settled(response: Unsettled, threads: Threads, send: Send) -> None:
+    await respond(await response.settled(threads), send)

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
+from importlib import import_module
 
 import psycopg
+from django.conf import settings
+from django.contrib.auth import SESSION_KEY
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Q
 from django.db.models.functions import Now
-from django.http import HttpRequest
+from django.http import HttpRequest, parse_cookie
 
 from accounts import tokens
 from accounts.models import ApiKey, User
@@ -43,12 +46,16 @@ class Admitted:
 
 def admit(headers: Mapping[str, str]) -> Admitted:
     """The way in for REST and MCP alike. `headers` is read by lower-case names."""
-    secret = presented_key(headers)
-    if not secret:
-        raise Unauthenticated("Send an API key, as 'Authorization: Bearer fr_…' or 'X-API-Key'.")
+    secret = required_key(headers)
     caller = key_caller(secret)
     rate_limit.count_request(caller)
     return Admitted(caller, secret, headers.get("idempotency-key"))
+
+
+def required_key(headers: Mapping[str, str]) -> str:
+    if secret := presented_key(headers):
+        return secret
+    raise Unauthenticated("Send an API key, as 'Authorization: Bearer fr_…' or 'X-API-Key'.")
 
 
 def presented_key(headers: Mapping[str, str]) -> str:
@@ -76,6 +83,12 @@ def key_caller(secret: str) -> Caller:
         user_id=user_id,
         key_id=key_id,
     )
+
+
+def has_session(cookies: str) -> bool:
+    """Whether a browser has signed in: enough to let it send a large body, and no more."""
+    session = import_module(settings.SESSION_ENGINE).SessionStore
+    return SESSION_KEY in session(parse_cookie(cookies).get(settings.SESSION_COOKIE_NAME))
 
 
 def user_caller(user: User) -> Caller:

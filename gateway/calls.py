@@ -1,5 +1,6 @@
 """A tool call from outside, and its outcome in the shapes of REST and MCP."""
 
+from base64 import b64encode
 from typing import Any, TypedDict
 
 from core import registry
@@ -29,8 +30,13 @@ def call_tool(admitted: Admitted, name: str, arguments: Any) -> Answer:
     return run_once(admitted, name, arguments, run)
 
 
-def mcp_result(answer: Answer) -> dict[str, Any]:
+def mcp_result(admitted: Admitted, answer: Answer) -> dict[str, Any]:
     content = [{"type": "text", "text": answer["text"]}]
+    if pictures := registry.get_tool(answer["tool"]).pictures:
+        content += [
+            {"type": "image", "data": b64encode(each.data).decode(), "mimeType": each.media_type}
+            for each in pictures(admitted.caller, answer["data"])
+        ]
     return {"content": content, "structuredContent": answer["data"], "isError": False}
 
 

@@ -1,7 +1,6 @@
 """Turns whatever went wrong into an error that a caller may see."""
 
 import logging
-import traceback
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
@@ -16,12 +15,11 @@ from core.errors import (
     TooLarge,
     Unauthenticated,
     Unavailable,
+    trace,
 )
 from gateway.encoding import json_response
 
 logger = logging.getLogger(__name__)
-
-_CAUSES_LOGGED = 5
 
 
 class MethodNotAllowed(FerneryError):
@@ -30,7 +28,10 @@ class MethodNotAllowed(FerneryError):
 
 
 def body_too_large() -> TooLarge:
-    return TooLarge(f"A request may hold at most {limits.BODY_BYTES >> 20} MB. Send it in parts.")
+    return TooLarge(
+        f"A request may hold at most {limits.BODY_BYTES >> 20} MB, or a file of "
+        f"{limits.UPLOAD_BYTES >> 30} GB as multipart. Send it in parts."
+    )
 
 
 def translate(error: Exception) -> FerneryError:
@@ -40,7 +41,7 @@ def translate(error: Exception) -> FerneryError:
         return Unavailable("The database is not answering. Try again shortly.")
     if isinstance(error, SuspiciousOperation):
         return InvalidArgument("The request's address or headers are malformed.")
-    logger.error("A request failed unexpectedly.\n%s", _trace(error))
+    logger.error("A request failed unexpectedly.\n%s", trace(error))
     return FerneryError("The server failed unexpectedly. Its log says where.")
 
 
@@ -53,13 +54,3 @@ def error_response(error: Exception, **more: Any) -> HttpResponse:
     if isinstance(failure, Unauthenticated):
         response["WWW-Authenticate"] = 'Bearer realm="Fernery"'
     return response
-
-
-def _trace(error: BaseException | None) -> str:
-    """A traceback without the exceptions' messages, which can quote a memory."""
-    parts: list[str] = []
-    while error and len(parts) < _CAUSES_LOGGED:
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        parts.append(f"{type(error).__module__}.{type(error).__qualname__} at\n{frames}")
-        error = error.__cause__ or error.__context__
-    return "after ".join(parts).rstrip()

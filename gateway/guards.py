@@ -6,7 +6,6 @@ from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 from starlette.types import Message, Receive
 
-from core import limits
 from core.errors import Forbidden, InvalidArgument
 from gateway.failures import body_too_large
 
@@ -31,9 +30,9 @@ def check_origin(origin: str | None) -> None:
         raise Forbidden(f"Pages from {origin[:100]!r} may not call this server.")
 
 
-def limit_body(declared: str, receive: Receive) -> Receive:
+def limit_body(declared: str, receive: Receive, most: int) -> Receive:
     """Refuses an honest Content-Length at once, and any other body as it passes the limit."""
-    if declared.isdecimal() and float(declared) > limits.BODY_BYTES:
+    if declared.isdecimal() and float(declared) > most:
         raise body_too_large()
     size = 0
 
@@ -41,7 +40,7 @@ def limit_body(declared: str, receive: Receive) -> Receive:
         nonlocal size
         message = await receive()
         size += len(message.get("body", b""))
-        if size > limits.BODY_BYTES:
+        if size > most:
             raise body_too_large()
         return message
 

@@ -20,6 +20,7 @@ from core import limits
 from core.arguments import storable
 from core.errors import Conflict, InvalidArgument
 from core.ids import ID_LENGTH
+from core.uploads import Upload
 from gateway.callers import Admitted
 from gateway.encoding import encode
 from gateway.models import StoredReply
@@ -38,7 +39,7 @@ def run_once(admitted: Admitted, operation: str, arguments: Any, write: Callable
     if not 0 < len(given) <= limits.NAME_CHARS:
         raise InvalidArgument(f"Idempotency-Key must have 1 to {limits.NAME_CHARS} characters.")
     name = _derive(admitted, "name", given)
-    request = json.dumps([operation, storable(arguments)], sort_keys=True)
+    request = json.dumps([operation, storable(arguments)], sort_keys=True, default=_file_sent)
     fingerprint = _derive(admitted, "request", request).hex()
     cipher = Fernet(base64.urlsafe_b64encode(_derive(admitted, "seal", given)))
     row = {"key_id": admitted.caller.key_id, "name": name.hex()}
@@ -85,6 +86,10 @@ def _replay(stored: StoredReply, fingerprint: str, cipher: Fernet) -> Any:
             "To do it again, send a new Idempotency-Key."
         )
     return json.loads(cipher.decrypt(bytes(stored.sealed)))
+
+
+def _file_sent(upload: Upload) -> list[str | None]:
+    return [upload.name, upload.sha256]
 
 
 def _derive(admitted: Admitted, purpose: str, value: str) -> bytes:

@@ -17,6 +17,7 @@ from gateway.callers import Admitted
 from gateway.calls import call_tool, mcp_failure, mcp_result
 from gateway.failures import translate
 from gateway.threads import Threads
+from gateway.waiting import settle
 
 INSTRUCTIONS = (
     "Long-term memory that outlasts this conversation. Recall before you answer anything that may "
@@ -56,9 +57,11 @@ class McpDoor:
     async def _call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        call = (_admitted(context), params.name, params.arguments or {})
+        admitted, arguments = _admitted(context), params.arguments or {}
         try:
-            result = mcp_result(await self._threads.run(call_tool, *call))
+            answer = await self._threads.run(call_tool, admitted, params.name, arguments)
+            answer = await settle(self._threads, admitted, arguments, answer)
+            result = await self._threads.run(mcp_result, admitted, answer)
         except Exception as error:
             result = mcp_failure(translate(error))
         return types.CallToolResult.model_validate(result)
@@ -77,7 +80,7 @@ def describe(tool: registry.Tool) -> types.Tool:
             read_only_hint=tool.effect is Effect.READS,
             destructive_hint=tool.effect is Effect.DESTROYS,
             idempotent_hint=tool.idempotent,
-            open_world_hint=False,
+            open_world_hint=tool.open_world,
         ),
     )
 

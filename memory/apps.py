@@ -8,6 +8,10 @@ class MemoryConfig(AppConfig):
         from core import hooks
         from memory import retention
         from memory.files.sweeping import sweep_files
+        from memory.images.indexing import request_missing
+        from memory.jobs.expiry import expire_jobs
 
         hooks.housekeeping.register(retention.purge_due)
+        hooks.housekeeping.register(expire_jobs)
         hooks.housekeeping.register(sweep_files)
+        hooks.housekeeping.register(request_missing)

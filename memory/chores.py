@@ -44,19 +44,29 @@ def request_chore(space_id: int, kind: Chore.Kind, *, again: bool = True) -> Non
         return
     [(requests,)] = fetch(_REQUEST, {"space": space_id, "kind": kind.value})
     if requests == 1:
-        transaction.on_commit(lambda: _waker.submit(wake_worker))
+        wake_worker("memory.tasks.run_chores")
 
 
-def wake_worker() -> None:
+def wake_worker(task: str, *, after: timedelta | None = None) -> None:
+    """Once the caller's transaction has committed."""
+    transaction.on_commit(lambda: _waker.submit(_send, task, after))
+
+
+def _send(task: str, after: timedelta | None) -> None:
     try:
-        current_app.send_task("memory.tasks.run_chores", retry=False)
+        current_app.send_task(task, retry=False, countdown=after and after.total_seconds())
     except Exception as error:
-        logger.warning("No worker was woken, so the chore waits for the next sweep: %s", error)
+        logger.warning("No worker was woken, so the work waits for the next sweep: %s", error)
 
 
 def due_chores() -> QuerySet[Chore]:
     now = timezone.now()
     return Chore.objects.filter(Q(leased_until=None) | Q(leased_until__lt=now), due_at__lte=now)
+
+
+def overdue_chores() -> QuerySet[Chore]:
+    """Those that no worker has been free for."""
+    return due_chores().filter(due_at__lt=timezone.now() - timedelta(seconds=TURN_SECONDS))
 
 
 def run_due_chores(handlers: Mapping[str, Handler]) -> None:

@@ -44,6 +44,12 @@ def fetch(sql: str, params: Params, *, rows: RowFactory[Any] = tuple_row) -> lis
         return cursor.fetchall() if cursor.rownumber is not None else []
 
 
+def execute_many(sql: str, rows: Iterable[Params]) -> None:
+    """Run a statement for each row, without waiting for one to end before sending the next."""
+    with connection.wrap_database_errors:
+        psycopg.Cursor(connection.connection).executemany(sql, rows)
+
+
 def configure(settings: str) -> None:
     """Run `SET LOCAL` statements in one round trip."""
     with connection.wrap_database_errors:

@@ -1,19 +1,26 @@
 from celery import shared_task
 from django.db.models import Q
 
-from memory.chores import Handler, run_due_chores
+from memory.chores import Handler, overdue_chores, run_due_chores, wake_worker
 from memory.conflicts.judging import judge_conflicts
 from memory.decisions.rewriting import rewrite_decisions
 from memory.index.rebuild import reindex_space
 from memory.index.tuning import tune_space
 from memory.index.upkeep import request_reindexing, request_tuning
-from memory.models import Chore
+from memory.ingest.running import run_ingest
+from memory.ingest.sources import poll_due_sources
+from memory.jobs import running
+from memory.jobs.queue import RUN_JOBS
+from memory.models import Chore, Job
 
 HANDLERS: dict[str, Handler] = {
     Chore.Kind.INDEX: reindex_space,
     Chore.Kind.TUNE: tune_space,
     Chore.Kind.JUDGE: judge_conflicts,
     Chore.Kind.REWRITE: rewrite_decisions,
+}
+JOB_HANDLERS: dict[str, running.Handler] = {
+    Job.Kind.INGEST: run_ingest,
 }
 
 
@@ -23,8 +30,22 @@ def run_chores() -> None:
 
 
 @shared_task
+def run_jobs() -> None:
+    while running.run_next_job(JOB_HANDLERS):
+        if overdue_chores().exists():
+            run_due_chores(HANDLERS)
+
+
+@shared_task
 def sweep() -> None:
     """Find work that nobody asked for, or whose wake-up was lost, and do it."""
+    find_work()
+    if running.due_jobs().exists():
+        wake_worker(RUN_JOBS)
+    run_due_chores(HANDLERS)
+
+
+def find_work() -> None:
     request_reindexing()
     request_tuning(Q(chores=None))
-    run_due_chores(HANDLERS)
+    poll_due_sources()

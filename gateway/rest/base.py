@@ -13,6 +13,7 @@ from core.errors import NotFound
 from gateway.callers import Admitted, admit
 from gateway.encoding import decode
 from gateway.failures import MethodNotAllowed, body_too_large, error_response
+from gateway.rest import multipart
 
 
 class ApiView(APIView):
@@ -31,6 +32,8 @@ class ApiView(APIView):
         self.admitted = admit(request._request.headers)
 
     def arguments(self) -> Any:
+        if self.request._request.content_type == multipart.MEDIA_TYPE:
+            return multipart.form_arguments(self.request._request)
         body = self.request._request.read(limits.BODY_BYTES + 1)
         if len(body) > limits.BODY_BYTES:
             raise body_too_large()

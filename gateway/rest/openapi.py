@@ -13,6 +13,7 @@ from gateway.callers import admit, page_caller, presented_key
 from gateway.encoding import json_response
 from gateway.rest.attachments import attachment_paths
 from gateway.rest.base import ApiView
+from gateway.rest.multipart import MEDIA_TYPE
 from gateway.rest.routes import resource_routes
 
 
@@ -81,13 +82,18 @@ def _operation(tool: registry.Tool) -> Schema:
         text=_TEXT,
         data=schema_of(tool.output),
     )
+    body = _json(arguments, example=_example(arguments))
+    if "data" in (fields := arguments.get("properties", {})):
+        others = {name: field for name, field in fields.items() if name != "data"}
+        form = {"file": {"type": "string", "format": "binary"}, **others}
+        body["content"][MEDIA_TYPE] = {"schema": {"type": "object", "properties": form}}
     return {
         "operationId": tool.name,
         "summary": tool.title,
         "description": tool.description,
         "tags": [tool.capability],
         "parameters": [] if tool.effect is registry.Effect.READS else [_IDEMPOTENCY_KEY],
-        "requestBody": {"required": True, **_json(arguments, example=_example(arguments))},
+        "requestBody": {"required": True, **body},
         "responses": {"200": {"description": "The tool's answer.", **_json(answer)}},
     }
 

@@ -5,8 +5,9 @@ from rest_framework.routers import SimpleRouter
 
 from gateway.rest.collections import Collections
 from gateway.rest.keys import Keys
+from gateway.rest.sources import Sources
 
-RESOURCES = {"keys": Keys, "collections": Collections}
+RESOURCES = {"keys": Keys, "collections": Collections, "sources": Sources}
 
 
 def resource_routes(*, trailing_slash: bool = True) -> list[URLPattern | URLResolver]:

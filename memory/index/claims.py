@@ -5,6 +5,7 @@ from memory.models import Memory, MemoryType
 from memory.sql import array, fetch
 from memory.text.terms import hash_term
 
+_OF_A_DOCUMENT = ("passage", "speech", "image", "summary")
 _INSERT = """
 INSERT INTO memory_claimkey (memory_id, key) SELECT %(memory)s, unnest(%(keys)s::int8[])
 """
@@ -13,7 +14,11 @@ _DELETE = "DELETE FROM memory_claimkey WHERE memory_id = %(memory)s"
 
 def claim_of(memory: Memory) -> Claim | None:
     """None for events and for passages of a document, which the rules leave alone."""
-    if memory.type == MemoryType.EPISODIC or memory.page is not None or memory.kind == "passage":
+    if (
+        memory.type == MemoryType.EPISODIC
+        or memory.page is not None
+        or memory.kind in _OF_A_DOCUMENT
+    ):
         return None
     return read_claim(memory.text)
 

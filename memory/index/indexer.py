@@ -1,6 +1,6 @@
 """Keeps the index in step with one write."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 
 from memory import runtime
@@ -22,7 +22,9 @@ class Indexer:
     """Call `prepare` before the transaction, `stage` each memory as it is saved, and `flush`
     before the transaction ends."""
 
-    def __init__(self, space_id: int) -> None:
+    def __init__(self, space_id: int, embedded: Mapping[str, Vectors] | None = None) -> None:
+        """`embedded` has vectors made earlier, by the text that was indexed."""
+        self._embedded = embedded or {}
         self.space_id = space_id
         self.problem: ModelUnavailable | None = None
         self._analysed: dict[Wording, list[AnalysedPassage]] = {}
@@ -35,6 +37,9 @@ class Indexer:
         new = {wording: analyse(wording) for wording in wordings if wording not in self._analysed}
         self._analysed |= new
         passages = [passage for each in new.values() for passage in each]
+        for passage in passages:
+            passage.vectors = self._embedded.get(passage.indexed)
+        passages = [passage for passage in passages if not passage.vectors]
         if passages and not self.problem and (embedder := runtime.embedder()):
             self._embedding.append(runtime.in_background(embed_passages, embedder, passages))
             # A lock may wait a few milliseconds for a local model, and no longer.
@@ -75,11 +80,19 @@ class Indexer:
         """Those of its first passage, once they have been waited for."""
         return self._passages(memory)[0].vectors
 
-    def flush(self) -> list[AnalysedPassage]:
-        """Write the staged memories' rows, and return their passages."""
+    @property
+    def vectors(self) -> dict[str, Vectors]:
+        passages = (passage for each in self._analysed.values() for passage in each)
+        return {passage.indexed: passage.vectors for passage in passages if passage.vectors}
+
+    def flush(self, *, tally: bool = True) -> list[AnalysedPassage]:
+        """Write the staged memories' rows, and return their passages.
+
+        Without `tally` it touches no row that other writes share, and so needs no lock.
+        """
         entries = [(memory, self._passages(memory)) for memory in self._staged.values()]
         delete_rows(self._stale)
-        insert_terms(self.space_id, entries)
+        insert_terms(self.space_id, entries, tally=tally)
         self.wait_for_vectors()
         insert_vectors(self.space_id, entries)
         self._staged, self._stale = {}, {}

@@ -37,7 +37,7 @@ UPDATE memory_collection c SET
 FROM (
     SELECT collection_id, count(DISTINCT memory_id), count(*) FROM passages GROUP BY 1
 ) AS added(id, memories, passages)
-WHERE c.id = added.id
+WHERE c.id = added.id AND %(tally)s
 """
 _INSERT_VECTORS = f"""
 WITH passages AS (
@@ -63,9 +63,9 @@ encoding AS (DELETE FROM memory_encoding WHERE memory_id = ANY(%(ids)s::int8[]))
 passage AS (DELETE FROM memory_passage WHERE memory_id = ANY(%(ids)s::int8[]) RETURNING memory_id)
 SELECT memory_id, count(*) FROM passage GROUP BY 1
 """
-_COUNT_DOWN = """
+_COUNT = """
 UPDATE memory_collection SET
-    memory_count = memory_count - %(memories)s, passage_count = passage_count - %(passages)s
+    memory_count = memory_count + %(memories)s, passage_count = passage_count + %(passages)s
 WHERE id = %(collection)s
 """
 _FORGET_SPEAKERS = """
@@ -85,8 +85,11 @@ def known_terms(space_id: int, terms: Collection[int]) -> set[int]:
     return {term for (term,) in fetch(_KNOWN_TERMS, {"space": space_id, "terms": array(terms)})}
 
 
-def insert_terms(space_id: int, entries: Sequence[Entry]) -> None:
-    """Index by keyword memories that have no index rows."""
+def insert_terms(space_id: int, entries: Sequence[Entry], *, tally: bool = True) -> None:
+    """Index by keyword memories that have no index rows.
+
+    Without `tally`, the caller owes `count_up` and `add_speakers`.
+    """
     if not entries:
         return
     ids, collections, terms = [], [], []
@@ -101,6 +104,7 @@ def insert_terms(space_id: int, entries: Sequence[Entry]) -> None:
     postings = np.concatenate(terms)
     params = {
         "space": space_id,
+        "tally": tally,
         "ids": array(ids),
         "collections": array(collections),
         "starts": array(passage.start for passage in passages),
@@ -112,7 +116,17 @@ def insert_terms(space_id: int, entries: Sequence[Entry]) -> None:
         "weights": array(postings["weight"]),
     }
     fetch(_INSERT, params)
-    for collection, author in {(memory.collection_id, memory.author) for memory, _ in entries}:
+    if tally:
+        add_speakers(space_id, {(memory.collection_id, memory.author) for memory, _ in entries})
+
+
+def count_up(collection_id: int, memories: int, passages: int) -> None:
+    fetch(_COUNT, {"collection": collection_id, "memories": memories, "passages": passages})
+
+
+def add_speakers(space_id: int, speakers: Collection[tuple[int, str | None]]) -> None:
+    """Each is a collection and an author."""
+    for collection, author in speakers:
         if author and (words := _name_words(author)):
             speaker = {"collection": collection, "author": author, "words": text_array(words)}
             fetch(_INSERT_SPEAKER, {"space": space_id, **speaker})
@@ -150,7 +164,7 @@ def delete_rows(collection_of: dict[int, int]) -> None:
         memories[collection_of[memory_id]] += 1
         passages[collection_of[memory_id]] += count
     for pk, count in memories.items():
-        fetch(_COUNT_DOWN, {"collection": pk, "memories": count, "passages": passages[pk]})
+        count_up(pk, -count, -passages[pk])
 
 
 def forget_speakers(collection_id: int, authors: Collection[str | None]) -> None:

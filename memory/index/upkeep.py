@@ -1,5 +1,6 @@
 """Noticing that a space's index needs a worker."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from django.db.models import F, Q, Sum
@@ -27,9 +28,14 @@ def index_state(space_id: int) -> IndexState:
     return state
 
 
-def request_upkeep(space_id: int, state: IndexState, written: Sequence[AnalysedPassage]) -> None:
+def labels_of(written: Sequence[AnalysedPassage]) -> Counter[str]:
+    """How many of the passages each embedder did; under "", those that have no vectors."""
+    return Counter(passage.vectors.label if passage.vectors else "" for passage in written)
+
+
+def request_upkeep(space_id: int, state: IndexState, written: Counter[str]) -> None:
     """Called by a write, inside its transaction."""
-    labels = {passage.vectors.label if passage.vectors else "" for passage in written}
+    labels = set(written)
     embedder, analyser = state
     if analyser == 0:
         embedder, analyser = max(labels), ANALYSER
@@ -37,7 +43,7 @@ def request_upkeep(space_id: int, state: IndexState, written: Sequence[AnalysedP
     unembedded = "" in labels and runtime.embedder() is not None
     if unembedded or labels != {embedder} or analyser != ANALYSER:
         request_chore(space_id, Chore.Kind.INDEX)
-    if len(written) >= _BULK_PASSAGES:
+    if written.total() >= _BULK_PASSAGES:
         with free_plans():
             request_tuning(Q(pk=space_id))
 

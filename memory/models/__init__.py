@@ -4,7 +4,15 @@ from memory.models.decisions import Cause, Decision, Outcome, Premise
 from memory.models.files import Attachment, Blob, ImageVector
 from memory.models.index import ClaimKey, Encoding, FrequentTerm, Passage, Posting, Sketch, Speaker
 from memory.models.jobs import UNFINISHED, Job, JobStatus, Staged
-from memory.models.memories import Evidence, Hidden, Memory, MemoryType, Revision, Status
+from memory.models.memories import (
+    Derivation,
+    Evidence,
+    Hidden,
+    Memory,
+    MemoryType,
+    Revision,
+    Status,
+)
 from memory.models.rejections import Rejection
 from memory.models.sources import Piece, Source
 from memory.models.spaces import DEFAULT_COLLECTION, Collection, Space
@@ -20,6 +28,7 @@ __all__ = [
     "Collection",
     "Conflict",
     "Decision",
+    "Derivation",
     "Encoding",
     "Evidence",
     "FrequentTerm",

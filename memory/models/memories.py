@@ -189,6 +189,19 @@ class Memory(models.Model):
         return self.uid
 
 
+class Derivation(models.Model):
+    """`memory` was written from `origin`, and is erased with it."""
+
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="origins", db_index=False)
+    origin = models.ForeignKey(Memory, models.CASCADE, related_name="derivations")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["memory", "origin"], name="derivation_once")]
+
+    def __str__(self) -> str:
+        return f"Derivation {self.pk}"
+
+
 class Revision(models.Model):
     """A memory as it was known from `known_from` up to, not including, `known_until`."""
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from memory import runtime, sql
-from memory.models import Chore, MemoryType
+from memory.models import UNFINISHED, Chore, Job, MemoryType
 from memory.ranking.vectors import tag_of
 from memory.reading.scope import Scope
 from memory.shapes import Stats
@@ -31,6 +31,7 @@ def count_memories(scope: Scope) -> Stats:
         rows = sql.fetch(query, scope.params)
         passages, unembedded = _count_passages(scope)
         pending_jobs = Chore.objects.filter(space__in=space_ids).count()
+        pending_jobs += Job.objects.filter(space__in=space_ids, status__in=UNFINISHED).count()
     for collection, memory_type, status, holds, count, pins in rows:
         statuses[status] += count
         if holds:

@@ -1,5 +1,5 @@
 """The memory tools. Importing a module registers its tools."""
 
-from memory.tools import adding, changing, decisions, finding, time
+from memory.tools import adding, changing, decisions, finding, images, ingest, time
 
-__all__ = ["adding", "changing", "decisions", "finding", "time"]
+__all__ = ["adding", "changing", "decisions", "finding", "images", "ingest", "time"]

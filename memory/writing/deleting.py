@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from core import hooks
@@ -15,22 +15,42 @@ from memory.conflicts.raising import record_supersession
 from memory.decisions.changing import delete_decisions
 from memory.decisions.links import forget_premises
 from memory.derived import erase_rejections
+from memory.files.attachments import detach
+from memory.files.blobs import erase_space_files
 from memory.index.graph import drop_graphs
 from memory.index.indexer import Indexer
 from memory.index.rows import delete_rows, forget_speakers
-from memory.models import Collection, FrequentTerm, Memory, Space
+from memory.jobs.files import erase_jobs
+from memory.models import Collection, Derivation, FrequentTerm, Job, Memory, Source, Space
 from memory.sql import array, fetch
 from memory.writing import store
 from memory.writing.session import Write, locate
 from memory.writing.succession import CORRECTION, SETTLED_AGAINST, Rival, end_at, reopen
 
 _AT_ONCE = 2000
+# A piece passes to its memory's correction. Otherwise its source no longer matches its input.
+_RELEASE_PIECES = """
+WITH released AS (
+    UPDATE memory_piece p SET memory_id = CASE
+        WHEN m.corrected_at IS NOT NULL AND m.successor_id <> ALL(%(ids)s::int8[])
+        THEN m.successor_id
+    END
+    FROM memory_memory m WHERE m.id = p.memory_id AND p.memory_id = ANY(%(ids)s::int8[])
+    RETURNING p.source_id, p.memory_id
+)
+UPDATE memory_source SET digest = ''
+WHERE id IN (SELECT source_id FROM released WHERE memory_id IS NULL)
+"""
 _DELETE = """
 WITH revisions AS (DELETE FROM memory_revision WHERE memory_id = ANY(%(ids)s::int8[])),
 claims AS (DELETE FROM memory_claimkey WHERE memory_id = ANY(%(ids)s::int8[])),
 conflicts AS (
     DELETE FROM memory_conflict
     WHERE earlier_id = ANY(%(ids)s::int8[]) OR later_id = ANY(%(ids)s::int8[])
+),
+derivations AS (
+    DELETE FROM memory_derivation
+    WHERE memory_id = ANY(%(ids)s::int8[]) OR origin_id = ANY(%(ids)s::int8[])
 ),
 links AS (
     UPDATE memory_memory SET successor_id = NULL
@@ -59,14 +79,22 @@ def delete_by_ids(*, caller: Caller, uids: Sequence[str], collection: str | None
 def delete_source(*, caller: Caller, source: str, collection: str | None) -> int:
     """Erase what came from a source. A version that came from elsewhere stays."""
     memories = Memory.objects.filter(space_id=caller.space.pk, source__in=spellings(source))
+    sources = Source.objects.filter(collection__space=caller.space.pk, name__in=spellings(source))
     if within := readable_collection(caller, collection):
         memories = memories.filter(collection__name=within)
-    holders = _lock_collections_of(memories)
+        sources = sources.filter(collection__name=within)
+    holders = _lock(
+        Collection.objects.filter(
+            Q(pk__in=memories.values("collection")) | Q(pk__in=sources.values("collection"))
+        )
+    )
     if not holders:
         raise NotFound(f"No memory has the source {source!r}.")
     if len(holders) > 1:
         names = ", ".join(repr(holder.name) for holder in holders[:10])
         raise InvalidArgument(f"That source is in several collections ({names}). Name one.")
+    erase_jobs(Job.objects.filter(source__in=sources))
+    sources.delete()
     return _erase(memories.filter(collection=holders[0]))
 
 
@@ -98,6 +126,9 @@ def purge(memories: QuerySet[Memory]) -> int:
 def erase_collection(collection: Collection) -> int:
     row = Collection.objects.filter(pk=collection.pk)
     list(row.select_for_update())
+    erase_jobs(Job.objects.filter(space=collection.space_id, collection=collection.name))
+    erase_jobs(Job.objects.filter(source__collection=collection))
+    Source.objects.filter(collection=collection).delete()
     erased = _erase(Memory.objects.filter(collection=collection))
     row.delete()
     return erased
@@ -108,6 +139,8 @@ def delete_space(space: Space) -> None:
     space_id = space.pk
     for collection in Collection.objects.filter(space=space).order_by("name"):
         erase_collection(collection)
+    erase_jobs(space.jobs.all())
+    erase_space_files(space_id)
     FrequentTerm.objects.filter(space=space).delete()
     Space.objects.filter(pk=space_id).delete()
     transaction.on_commit(lambda: drop_graphs(space_id), robust=True)
@@ -129,7 +162,10 @@ def _with_versions(pks: set[int], related: QuerySet[Memory]) -> set[int]:
 
 
 def _lock_collections_of(memories: QuerySet[Memory]) -> list[Collection]:
-    holders = Collection.objects.filter(pk__in=memories.values("collection_id"))
+    return _lock(Collection.objects.filter(pk__in=memories.values("collection_id")))
+
+
+def _lock(holders: QuerySet[Collection]) -> list[Collection]:
     in_writers_order = sorted(holders, key=lambda holder: (holder.space_id, holder.name))
     for holder in in_writers_order:
         list(Collection.objects.filter(pk=holder.pk).select_for_update(no_key=True))
@@ -137,6 +173,11 @@ def _lock_collections_of(memories: QuerySet[Memory]) -> list[Collection]:
 
 
 def _erase(memories: QuerySet[Memory], *, undo: bool = True) -> int:
+    # Whatever was written from them goes first, with its own versions.
+    written = Derivation.objects.filter(origin__in=memories).exclude(memory__in=memories)
+    if derived := set(written.values_list("memory", flat=True)):
+        Derivation.objects.filter(memory__in=derived).delete()
+        erase_memories(Memory.objects.filter(pk__in=derived))
     successors = dict(memories.values_list("pk", "successor_id"))
     pks = list(successors)
     outliving = list(Memory.objects.filter(successor__in=memories).exclude(pk__in=memories))
@@ -145,6 +186,8 @@ def _erase(memories: QuerySet[Memory], *, undo: bool = True) -> int:
         batch = pks[first : first + _AT_ONCE]
         forget_premises(batch)
         erase_rejections(batch)
+        detach(batch)
+        fetch(_RELEASE_PIECES, {"ids": array(batch)})
         rows = fetch(_DELETE, {"ids": array(batch)})
         delete_rows({pk: collection_id for pk, _, _, collection_id, _ in rows})
         for _, uid, space_id, collection_id, author in rows:

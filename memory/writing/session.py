@@ -13,7 +13,7 @@ from memory import sql
 from memory.access import no_such_memory
 from memory.index.indexer import Indexer
 from memory.index.traits import join_thread, set_traits
-from memory.index.upkeep import index_state, request_upkeep
+from memory.index.upkeep import index_state, labels_of, request_upkeep
 from memory.models import Memory
 from memory.writing import store
 
@@ -55,7 +55,7 @@ class Write:
         """Index what has been staged."""
         if self.indexer.has_staged:
             state = index_state(self.indexer.space_id)
-            request_upkeep(self.indexer.space_id, state, self.indexer.flush())
+            request_upkeep(self.indexer.space_id, state, labels_of(self.indexer.flush()))
 
     @property
     def warnings(self) -> list[str]:

@@ -7,10 +7,10 @@ from typing import Any
 from psycopg.types.json import Jsonb
 
 from core.ids import new_id
-from memory.models import Memory
+from memory.models import Collection, Memory
 from memory.reading.rows import iso
 from memory.shapes import MemoryData
-from memory.sql import Params, array, fetch
+from memory.sql import Params, array, execute_many, fetch
 
 _COLUMNS = [field.attname for field in Memory._meta.concrete_fields if not field.generated]
 _TYPES = {"tags": "::text[]", "entities": "::text[]", "restated": "::timestamptz[]"}
@@ -56,6 +56,13 @@ def lock_collections(space_id: int, names: Iterable[str]) -> dict[str, int]:
     return locked
 
 
+def make_collection(space_id: int, name: str) -> Collection:
+    """Find a collection or make it, without waiting for its lock."""
+    while not (found := Collection.objects.filter(space_id=space_id, name=name).first()):
+        fetch(_CREATE_COLLECTION, {"space": space_id, "name": name, "uid": new_id()})
+    return found
+
+
 def reserve_ids(count: int) -> list[int]:
     return [pk for (pk,) in fetch(_RESERVE_IDS, {"count": count})]
 
@@ -84,6 +91,10 @@ def find_copy(memory: Memory) -> Memory | None:
 
 def insert(memory: Memory) -> None:
     fetch(_INSERT, _row(memory))
+
+
+def insert_many(memories: Iterable[Memory]) -> None:
+    execute_many(_INSERT, map(_row, memories))
 
 
 def save(memory: Memory) -> None:

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from memory import runtime, tasks
 from memory.embedding import remote
-from memory.models import Chore
+from memory.models import Chore, Job
 from tests.fakes.embeddings import FakeModelServer
 
 
@@ -31,7 +31,10 @@ def model_server(settings, monkeypatch):
 def work():
     """Do what beat and a worker would, without waiting for retries to fall due."""
     Chore.objects.update(due_at=timezone.now())
-    tasks.sweep()
+    Job.objects.update(due_at=timezone.now())
+    tasks.find_work()
+    tasks.run_jobs()
+    tasks.run_chores()
 
 
 def add_all(person, texts, **fields):

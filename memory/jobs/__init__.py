@@ -1,0 +1,1 @@
+"""Long work that a caller starts and watches: leased rows, run by Celery."""

@@ -1,0 +1,115 @@
+"""Claiming jobs, and recording how each turn ended."""
+
+import logging
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from core.arguments import storable
+from core.errors import Conflict, FerneryError, Unavailable, trace
+from core.ids import new_id
+from memory.chores import overdue_chores, wake_worker
+from memory.jobs.files import RESULT, drop_job_files
+from memory.jobs.queue import RUN_JOBS
+from memory.jobs.turn import LEASE, Cancelled, GaveWay, Lost, Turn
+from memory.models import UNFINISHED, Job, JobStatus
+
+logger = logging.getLogger(__name__)
+
+Handler = Callable[[Turn], None]
+
+MOST_ATTEMPTS = 4
+_FIRST_RETRY_SECONDS = 2
+
+
+def due_jobs() -> QuerySet[Job]:
+    """The jobs of one source run in order, and so do the imports into one space."""
+    now = timezone.now()
+    unfinished = Job.objects.filter(status__in=UNFINISHED)
+    earlier = unfinished.filter(pk__lt=OuterRef("pk"))
+    return unfinished.filter(
+        Q(leased_until=None) | Q(leased_until__lt=now),
+        ~Exists(earlier.filter(source=OuterRef("source"))),
+        ~Q(kind=Job.Kind.IMPORT)
+        | ~Exists(earlier.filter(space=OuterRef("space"), kind=Job.Kind.IMPORT)),
+        due_at__lte=now,
+    )
+
+
+def run_next_job(handlers: Mapping[str, Handler]) -> bool:
+    """Give a job a turn. False if none was due."""
+    if not (job := _claim()):
+        return False
+    turn = Turn(job, lambda: due_jobs().exclude(pk=job.pk).exists() or overdue_chores().exists())
+    try:
+        with turn:
+            if job.attempts > MOST_ATTEMPTS:
+                raise FerneryError("Its worker stopped each time it ran. It may lack memory.")
+            handlers[job.kind](turn)
+        _finish(turn, JobStatus.DONE)
+    except Lost:
+        logger.info("Job %s is no longer this worker's.", job)
+    except GaveWay:
+        _release(turn, status=JobStatus.RUNNING, due_at=timezone.now(), attempts=0)
+    except Cancelled:
+        _finish(turn, JobStatus.CANCELLED)
+    except Exception as error:
+        _fail(turn, error)
+    return True
+
+
+def is_last_word(job: Job, error: Exception) -> bool:
+    """Whether a job that met this error ends, and is not tried again."""
+    lasting = isinstance(error, FerneryError) and not isinstance(error, Unavailable | Conflict)
+    return lasting or job.attempts >= MOST_ATTEMPTS
+
+
+@transaction.atomic
+def _claim() -> Job | None:
+    # A space is drawn by lot, so that one with a thousand jobs does not keep the others waiting.
+    oldest = due_jobs().order_by("space", "due_at").distinct("space").values("pk")
+    free = due_jobs().select_for_update(skip_locked=True, no_key=True)
+    job = free.filter(pk__in=oldest).order_by("?").first() or free.order_by("due_at").first()
+    if job:
+        job.status, job.attempts = JobStatus.RUNNING, job.attempts + 1
+        job.lease, job.leased_until = new_id(), timezone.now() + LEASE
+        job.save()
+    return job
+
+
+def _fail(turn: Turn, error: Exception) -> None:
+    job = turn.job
+    if isinstance(error, FerneryError):
+        message = storable(error.message)
+    else:
+        logger.error("Job %s failed.\n%s", job, trace(error))
+        cause = error.strerror if isinstance(error, OSError) else None
+        message = f"The server could not finish it ({cause or type(error).__name__}). See its log."
+    if is_last_word(job, error):
+        _finish(turn, JobStatus.FAILED, message)
+        return
+    wait = timedelta(seconds=_FIRST_RETRY_SECONDS**job.attempts)
+    due_at = timezone.now() + wait
+    _release(turn, status=JobStatus.QUEUED, stage="waiting to try again", due_at=due_at)
+    wake_worker(RUN_JOBS, after=wait)
+
+
+@transaction.atomic
+def _finish(turn: Turn, status: JobStatus, error: str = "") -> None:
+    job = turn.job
+    ended = {"status": status, "error": error, "finished_at": timezone.now(), "cancelling": False}
+    if status != JobStatus.DONE:
+        _release(turn, stage="", warnings=job.warnings, **ended)
+        return
+    turn.save()
+    _release(turn, stage="", progress=1, **ended)
+    job.staged.all().delete()
+    if not job.options.get("preview"):
+        drop_job_files(job, but=[RESULT])
+
+
+def _release(turn: Turn, **values: object) -> None:
+    turn.row.update(lease="", leased_until=None, **values)
