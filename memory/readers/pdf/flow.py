@@ -48,8 +48,9 @@ class _Piece:
     region: int = 0
     size: float = 0
     level: int = 0
-    is_row: bool = False
+    alone: bool = False
     is_aside: bool = False
+    """A row, a caption or a note: a sentence may run on past it."""
     is_small: bool = False
     fills_line: bool = False
     """Its last line reaches the right edge, so it may go on in the next column."""
@@ -57,7 +58,7 @@ class _Piece:
 
 def read_blocks(pages: Iterable[Page], survey: Survey) -> Iterator[Block]:
     for piece in _mended(_pieces(pages, survey), survey.spelling):
-        yield Block(piece.text.replace("\xad", ""), piece.level, piece.page, piece.is_row)
+        yield Block(piece.text.replace("\xad", ""), piece.level, piece.page, piece.alone)
 
 
 def _pieces(pages: Iterable[Page], survey: Survey) -> Iterator[_Piece]:
@@ -72,7 +73,10 @@ def _pieces(pages: Iterable[Page], survey: Survey) -> Iterator[_Piece]:
             for index, part in enumerate(_parts(rows, ruled, page)):
                 if isinstance(part, Table):
                     headers, read = part.read(survey.spelling.join, None if index else headers)
-                    yield from (_Piece(row_text(*row), page.number, is_row=True) for row in read)
+                    for names, cells in read:
+                        # Rows with no headers mean little apart, so they stay together.
+                        text = row_text(names, cells)
+                        yield _Piece(text, page.number, is_aside=True, alone=any(names))
                     continue
                 for piece in _paragraphs(part, page.number, text_size, survey):
                     piece.region, piece.is_small = region, piece.size < text_size - 0.5
@@ -185,7 +189,7 @@ def _mended(pieces: Iterable[_Piece], spelling: Spelling) -> Iterator[_Piece]:
                 first.is_aside = piece.page != first.page  # It takes from one page at most.
                 continue
             piece = replace(piece, text=rest)
-        is_between = held and (piece.is_row or piece.is_aside or piece.is_small > held[0].is_small)
+        is_between = held and (piece.is_aside or piece.is_small > held[0].is_small)
         if not is_between or piece.level or held[0].level or piece.page > held[0].page + 1:
             yield from held
             held = []
@@ -194,7 +198,7 @@ def _mended(pieces: Iterable[_Piece], spelling: Spelling) -> Iterator[_Piece]:
 
 
 def _goes_on(first: _Piece, piece: _Piece) -> bool:
-    if any(each.level or each.is_row or each.is_aside for each in (first, piece)):
+    if any(each.level or each.is_aside for each in (first, piece)):
         return False
     return (
         (first.page, first.region) != (piece.page, piece.region)

@@ -27,6 +27,8 @@ _FARTHEST_ROW = 3.5
 class Table:
     columns: list[Span]
     rows: list[Cells]
+    is_set_off: bool
+    """A rule stands under its first row, and not under every row."""
 
     def read(
         self, join: Callable[[list[str]], str], before: "Headers | None"
@@ -40,7 +42,7 @@ class Table:
         bold = [all(n.bold for cell in row.values() for n in cell) for row in self.rows]
         start = next((i for i, row in enumerate(self.rows) if len(row) > 1), 0)
         captions, rows, bold = rows[:start], rows[start:], bold[start:]
-        stands_out = bold[0] and not all(bold)
+        stands_out = (bold[0] and not all(bold)) or (self.is_set_off and not start)
         digits = [any(_NUMBER.fullmatch(cell) for cell in row) for row in rows]
         is_clear = stands_out or (not digits[0] and any(digits[1:3]))
         is_wordy = all(_YEAR.fullmatch(c) or not _NUMBER.fullmatch(c) for c in rows[0])
@@ -104,13 +106,12 @@ def ruled_tables(lines: list[Line], page: Page) -> tuple[list[Line], dict[Line, 
 
 def aligned_tables(rows: Rows, across: list[Rule]) -> Iterator[list[Line] | Table]:
     """The rows of a region, with a table in place of each run that lines up in columns."""
-    start = 0
+    start, has_prose = 0, not all(line.mono for row in rows for line in row)
     while start < len(rows):
         run = _aligned(rows, start)
         split = [row for row in run if len(row) > 1]
         columns = _spans([line for row in run for line in row])
-        is_formula = sum(any("=" in n.text for n in row) for row in run) > len(run) / 3
-        if len(split) < (2 if len(columns) > 2 else 3) or is_formula:
+        if len(split) < (2 if len(columns) > 2 else 3) or _only_lines_up(run, has_prose=has_prose):
             yield rows[start]
             start += 1
             continue
@@ -120,6 +121,12 @@ def aligned_tables(rows: Rows, across: list[Rule]) -> Iterator[list[Line] | Tabl
                 cells.setdefault(_touched(columns, line.left, line.right)[0], []).append(line)
         yield _table(columns, placed, across, is_ruled=False)
         start += len(run)
+
+
+def _only_lines_up(run: Rows, *, has_prose: bool) -> bool:
+    """Formulas, a list of contents, or a program between paragraphs."""
+    marked = sum(any("=" in line.text or "…" in line.text for line in row) for row in run)
+    return marked > len(run) / 3 or (has_prose and all(n.mono for row in run for n in row))
 
 
 def _grids(page: Page) -> list[tuple[list[Rule], list[Rule]]]:
@@ -190,6 +197,7 @@ def _table(columns: list[Span], rows: list[Cells], across: list[Rule], *, is_rul
         bands.setdefault(bisect(rules, _y(row) - SLACK), []).append(row)
     steps = [_y(b) - _y(a) for a, b in pairwise(rows)]
     joined: list[Cells] = []
+    is_set_off = False
     for number, band in enumerate(bands.values()):
         # Rules part the rows, unless they only set off the header and the totals.
         entries = sum(0 in row and _has_number(row) for row in band)
@@ -202,9 +210,12 @@ def _table(columns: list[Span], rows: list[Cells], across: list[Rule], *, is_rul
                     joined[-1].setdefault(column, []).extend(lines)
             else:
                 joined.append({column: [*lines] for column, lines in row.items()})
+        is_set_off = is_set_off or (is_header and len(joined) == 1)
     used = sorted({column for row in joined for column in row})
     kept = [{used.index(column): lines for column, lines in row.items()} for row in joined]
-    return Table([columns[column] for column in used], kept)
+    return Table(
+        [columns[column] for column in used], kept, is_set_off and len(kept) > len(bands) + 1
+    )
 
 
 def _wraps(row: Cells, above: Cells, entry: Cells, usual_step: float) -> bool:
