@@ -76,7 +76,7 @@ def looks_delimited(head: str) -> bool:
         return are_names and even >= 0.8 and (width > 2 or has_values)
     if are_names:
         return sum(len(row) > 1 for row in rows) / len(rows) > 0.6 and (even > 0.5 or width > 2)
-    return even >= 0.8 and (width > 2 or len(rows) > 2)
+    return even >= 0.8 and (width > 2 or len(rows) > 2 or not first[-1].endswith("."))
 
 
 def _filled_count(row: list[str]) -> int:

@@ -53,7 +53,10 @@ def read(document: Document, reading: Reading) -> Iterator[Record]:
                     yield record
     except PasswordError:
         raise Unreadable("it is locked with a password. Save a copy without one.") from None
-    except CalamineError as error:
+    except BaseException as error:
+        # A panic in calamine has a class that cannot be imported, and is no `Exception`.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
         if "limit exceeded" in str(error):
             raise Unreadable(_SPARSE) from None
         raise Unreadable(
@@ -135,7 +138,8 @@ def _moves(chunks: Iterator[bytes]) -> dict[bytes, bytes]:
         letters.update(column for column, _ in places)
         numbers.update(int(row) for _, row in places)
     columns = sorted(letters, key=lambda name: (len(name), name))
-    if not columns or _COLUMNS.index(columns[-1]) * max(numbers) < _ROOMY_CELLS:
+    area = (_COLUMNS.index(columns[-1]) + 1) * max(numbers) if columns else 0
+    if area < _ROOMY_CELLS:
         return {}
     moves, height = dict(zip(columns, _COLUMNS, strict=False)), 0
     for number in sorted(numbers):
@@ -143,7 +147,7 @@ def _moves(chunks: Iterator[bytes]) -> dict[bytes, bytes]:
         moves[b"%d" % number] = b"%d" % height
     if height * len(columns) > _MOST_CELLS:
         raise Unreadable(_SPARSE)
-    return moves
+    return moves if height * len(columns) * 2 < area else {}
 
 
 def _moved(chunk: bytes, moves: dict[bytes, bytes]) -> bytes:

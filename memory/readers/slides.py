@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 from pptx import Presentation
+from pptx.exc import InvalidXmlError
 from pptx.opc.constants import CONTENT_TYPE
 from pptx.shapes.group import GroupShape
 
@@ -129,8 +130,8 @@ def _spans(shape: Any) -> tuple[tuple[int, int], tuple[int, int]]:
     try:
         top, left = shape.top or 0, shape.left or 0
         return (top, top + (shape.height or 0)), (left, left + (shape.width or 0))
-    except (KeyError, ValueError):
-        # Other programs write fractions, and placeholders that no layout has.
+    except (InvalidXmlError, KeyError, ValueError):
+        # Other programs write fractions, no place at all, or placeholders that no layout has.
         return (0, 0), (0, 0)
 
 

@@ -40,8 +40,11 @@ class _Row(NamedTuple):
 
     @property
     def size(self) -> int:
-        """A comment is one line, whatever separators it holds."""
-        return 1 if (self.given[0] or "").startswith("# ") else len(self.cells)
+        return len(self.cells)
+
+    @property
+    def is_comment(self) -> bool:
+        return self.cells.get(0, "").startswith("# ")
 
 
 @dataclass(slots=True)
@@ -121,14 +124,16 @@ def _run(rows: Sequence[_Row]) -> list[_Row]:
 
 
 def _find_table(rows: Sequence[_Row], *, headed: bool | None = None) -> _Table:
-    at = next((at for at in range(len(rows)) if _fills_the_width(rows[at:])), 0)
+    at = next((at for at in range(len(rows)) if _fills_the_width(rows, at)), 0)
     row, below = rows[at], _run(rows[at + 1 :])
     pros, cons = _header_signs(row, below)
     if headed is None:
         # Words over words are taken for a header, as most are, except in a plain list.
         headed = (pros > cons or (not cons and row.size > 1)) and not _is_form([row, *below])
     if not headed:
-        return _Table(columns={column for each in _run(rows) for column in each.cells})
+        # With no header to end them, only a blank row shows that the lines above are a title.
+        above = list(rows[:at]) if row.after_gap else []
+        return _Table(above, columns={column for each in (row, *below) for column in each.cells})
     head, headers = [row], _names(row)
     if at and not row.after_gap and _names_groups(rows[at - 1], row):
         at -= 1
@@ -137,16 +142,20 @@ def _find_table(rows: Sequence[_Row], *, headed: bool | None = None) -> _Table:
     return _Table(list(rows[:at]), head, headers, set(headers), is_certain=pros > 0 and not cons)
 
 
-def _fills_the_width(rows: Sequence[_Row]) -> bool:
-    """Whether the first row belongs to the table, unlike a title or a note above it."""
-    row, below = rows[0], _run(rows[1:])
-    if row.size < 2 or not below:
-        return row.size >= 2
-    if below[0].size > row.size:
-        pros, cons = _header_signs(below[0], below[1:])
-        if pros and not cons:
-            return False
-    return row.size * 2 > median_low(each.size for each in below)
+def _fills_the_width(rows: Sequence[_Row], at: int) -> bool:
+    """Whether this row belongs to the table, unlike a title or a note above it."""
+    row, below = rows[at], _run(rows[at + 1 :])
+    usual = median_low([each.size for each in below] or [0])
+    if row.size < 2 or usual < 2:
+        # One wider row far down a list is no header.
+        return row.size >= 2 and (at + usual < 2 or row.after_gap)
+    pros, cons = _header_signs(below[0], below[1:])
+    is_above_header = pros > 0 and not cons
+    if row.is_comment and (is_above_header or below[0].is_comment or below[0].size != row.size):
+        return False
+    if is_above_header and below[0].size > row.size:
+        return False
+    return row.size * 2 > usual or (cons > 0 and _header_signs(row, below)[0] > 0)
 
 
 def _header_signs(row: _Row, below: Sequence[_Row]) -> tuple[int, int]:
@@ -206,7 +215,7 @@ def _begins_another(ahead: Sequence[_Row], table: _Table) -> bool:
         return False
     found = _find_table(list(ahead))
     # A header further down, past other blank rows, has only titles above it.
-    if not found.head or any(row.size > 1 for row in found.above):
+    if not found.head or any(row.size > 1 and not row.is_comment for row in found.above):
         return False
     if found.is_certain:
         # In a table of one column, a word among the numbers is no new header.
