@@ -7,7 +7,7 @@ from dataclasses import replace
 from core import limits
 from memory.readers import unpacking
 from memory.readers.base import Document, OverLimit, Reading, Record, Unreadable
-from memory.readers.chats import exports
+from memory.readers.chats import exports, is_from_chat, slack
 from memory.readers.formats import read_document, read_inner, skip_part
 from memory.readers.unpacking import Member, open_zip
 
@@ -47,8 +47,14 @@ def _read_members(members: list[Member], document: Document, reading: Reading) -
     if not any(member.size for member in members):
         raise Unreadable("it is an empty archive.")
     found = False
+    seen: set[str] = set()
     for record in _read_each(members, document, reading):
         found = True
+        # The files of a split export repeat such things as custom instructions.
+        if record.external_id and is_from_chat(record):
+            if record.external_id in seen:
+                continue
+            seen.add(record.external_id)
         yield record
     if not found and reading.warnings:
         causes = " ".join(reading.warnings[:_CAUSES_SHOWN])
@@ -56,6 +62,9 @@ def _read_members(members: list[Member], document: Document, reading: Reading) -
 
 
 def _read_each(members: list[Member], document: Document, reading: Reading) -> Iterator[Record]:
+    slack_exports, members = exports.take_slack(members)
+    for root, files in slack_exports.items():
+        yield from slack.read_export(root, files, reading)
     wanted = [member for member in exports.choose(members, reading) if member.size]
     total, done = sum(member.size for member in wanted), 0
     for member in wanted:

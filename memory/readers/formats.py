@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 
 from core import limits
+from core.errors import FerneryError
 from memory.readers.base import Document, OverLimit, Reading, Record, Unreadable
 from memory.readers.chats import is_from_chat
 from memory.readers.detection import detect, is_archive
@@ -49,11 +50,11 @@ _MESSAGE_CHARS = 200
 def read_document(document: Document, reading: Reading) -> Iterator[Record]:
     """The records of a file of any format. Whatever is wrong with it raises `Unreadable`."""
     kind = detect(document)
-    module = "archive" if kind != "zip" and is_archive(document, kind) else READERS[kind]
+    module = "archive" if is_archive(document, kind) else READERS[kind]
     read = import_module(f"memory.readers.{module}").read
     try:
         yield from read(document, reading)
-    except (Unreadable, ImportError):
+    except (Unreadable, FerneryError, ImportError):
         raise
     except MemoryError as error:
         raise Unreadable("it takes too much memory to read. Send it in smaller parts.") from error
@@ -97,7 +98,7 @@ def read_inner(
             reading.expanded_files = inner.expanded_files
         reading.failed_parts += [f"{name}/{part}" for part in inner.failed_parts]
         for warning in inner.warnings:
-            reading.warn(f"{name}: {warning}")
+            reading.warn(f"{name}: {warning.removeprefix(f'{name}: ')}")
         held.seek(0)
         for _ in range(count):
             yield pickle.load(held)

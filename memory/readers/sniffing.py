@@ -6,6 +6,7 @@ import re
 
 from memory.readers.base import Unreadable
 from memory.readers.chats.signs import html_app, json_app
+from memory.readers.delimited import looks_delimited
 
 HEAD_BYTES = 256 * 1024
 _PROSE_CHARS = 32 * 1024
@@ -19,6 +20,8 @@ _BOMS = {
 _CONTROLS = re.compile(r"[\x01-\x06\x10-\x19]")
 
 _JSON_OBJECT = re.compile(r'[\[\s]*\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
+_JSON_OPENING = re.compile(r'[\[\s]*(\{\s*("|$)|("[^"\n]*"|[-\d.]+)\s*,)')
+_JSON_LINE = re.compile(r'[{}\]"]|\[\s*([\["{]|[-\d.]+\s*(,|\]$)|$)')
 _HEADER = re.compile(r"([!-9;-~]+):(.*(?:\n[ \t].*)*)\n?")
 _WRITTEN_HEADERS = {"from", "to", "cc", "date", "subject"}
 _MACHINE_HEADERS = {"message-id", "mime-version", "received", "return-path", "delivered-to"}
@@ -94,18 +97,11 @@ def _is_json(text: str) -> bool:
         _, end = json.JSONDecoder(strict=False).raw_decode(text)
     except json.JSONDecodeError as error:
         ran_out = error.pos >= len(text.rstrip()) - 5 or error.msg.startswith("Unterminated")
-        return bool(_JSON_OBJECT.match(text)) or (
-            ran_out
-            and text[1:].lstrip()[:1] in '"[{'
-            and (text[0] == "{" or "," in text[: error.pos] or "{" in text[: error.pos])
-        )
+        return bool(_JSON_OBJECT.match(text) or (ran_out and _JSON_OPENING.match(text)))
     except (RecursionError, ValueError):
         return True
     rest = [line.strip() for line in text[end:].split("\n") if line.strip("\x1a \t")]
-    values = sum(
-        bool(re.match(r'[{}\]"]|\[\s*([\["{]|[-\d.]+\s*(,|\]$)|$)', line)) for line in rest
-    )
-    return values >= len(rest) / 2
+    return sum(bool(_JSON_LINE.match(line)) for line in rest) >= len(rest) / 2
 
 
 def _is_mail(text: str) -> bool:
@@ -138,16 +134,14 @@ def _markup_format(text: str) -> str | None:
 
 
 def _prose_format(text: str) -> str:
-    from memory.readers.delimited import looks_delimited
-
     if text.startswith("#!"):
         return "text"
     if _FRONT_MATTER.match(text[:_PROSE_CHARS]):
         return "markdown"
-    has_blocks = _MARKDOWN_BLOCK.search(text)
-    if not has_blocks and looks_delimited(text[:_PROSE_CHARS]):
+    # A table's cells can hold Markdown, so only what precedes its first quote counts.
+    if not _MARKDOWN_BLOCK.search(text.partition('"')[0]) and looks_delimited(text[:_PROSE_CHARS]):
         return "csv"
-    if has_blocks:
+    if _MARKDOWN_BLOCK.search(text):
         return "markdown"
     # In a program, "# " opens a comment and not a heading.
     lines = [line.rstrip()[-300:] for line in text[:_PROSE_CHARS].split("\n") if line.strip()]
