@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import BinaryIO, TextIO
 from unicodedata import normalize
@@ -56,15 +56,19 @@ _ALPHABETS = (
     ("cp1252", _WESTERN),
     ("mac_roman", _WESTERN),
 )
-_OTHER_SCRIPTS = [
-    *("cp932", "euc_jp", "gb18030", "cp950", "cp949", "cp1251", "koi8_r", "cp866", "cp1253"),
-    *("cp1255", "cp1256", "cp874", "cp1250", "iso8859_2", "cp1257", "cp850", "cp1252"),
-]
+# On a few lines it mistakes other scripts too, so first their letters are tried against a language.
+_SCRIPTS = {
+    **{"cp932": "ja", "euc_jp": "ja", "gb18030": "zh", "cp949": "ko", "cp1251": "ru"},
+    **{"koi8_r": "ru", "cp1253": "el", "cp1255": "he", "cp1256": "ar"},
+}
+_GUESSED = [*_SCRIPTS, "cp950", "cp866", "cp874", "cp1250", "iso8859_2", "cp1257", "cp1252"]
+_COMMON_WORDS = 3000
+_LEAST_FAMILIAR = 0.3
 _MISSPELT_SHARE = 0.04
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _UNLIKE_LATIN = re.compile(
     r"\b[À-ÖØ-öø-ž]{2,}\b"  # a word of accented letters alone
-    r"|[^\x00-\x7f\xa0]{5,}"
+    r"|[^\x00-\x7f\xa0]{5,}|[‹›‚„†‡‰][^\x00-\x7f]{2}|[^\x00-\x7f]{2}[‹‚„†‡‰]"
     r"|(?<=[a-z])[À-ÖØ-Þ]"
     r"|(?<=[A-Za-z])[^\x00-\x7fÀ-ž’‘´–—…·\xa0\xad](?=[A-Za-z])"  # a sign inside a word
     r"|[\ufffd\x80-\x9fƒˆ]"
@@ -158,7 +162,10 @@ def _guess(sample: bytes) -> str:
     for encoding, alphabet in _ALPHABETS:
         if _spells(sample.decode(encoding, "replace"), alphabet + alphabet.upper() + "ªºµ"):
             return encoding
-    best = from_bytes(sample, cp_isolation=_OTHER_SCRIPTS, preemptive_behaviour=False).best()
+    familiar = {encoding: _familiarity(sample, encoding) for encoding in _SCRIPTS}
+    if max(familiar.values()) >= _LEAST_FAMILIAR:
+        return max(familiar, key=familiar.__getitem__)
+    best = from_bytes(sample, cp_isolation=_GUESSED, preemptive_behaviour=False).best()
     return best.encoding if best else "cp1252"
 
 
@@ -166,6 +173,24 @@ def _spells(text: str, alphabet: str) -> bool:
     counts = Counter(_NOT_ASCII.findall(text))
     foreign = sum(n for char, n in counts.items() if char.isalpha() and char not in alphabet)
     return foreign + len(_UNLIKE_LATIN.findall(text)) <= _MISSPELT_SHARE * counts.total()
+
+
+def _familiarity(sample: bytes, encoding: str) -> float:
+    """The share of its runs of two or three letters that occur in the language's common words."""
+    text = sample.decode(encoding, "replace")
+    size = 2 if _SCRIPTS[encoding] in ("ja", "zh", "ko") else 3
+    runs = re.findall(rf"(?=([^\x00-\x7f]{{{size}}}))", text)[:_COMMON_WORDS]
+    if not runs or not _mostly_fits(sample, encoding):
+        return 0
+    words = _common_words(_SCRIPTS[encoding])
+    return sum(run[0].casefold() + run[1:].replace("ς", "σ") in words for run in runs) / len(runs)
+
+
+@cache
+def _common_words(language: str) -> str:
+    from wordfreq import top_n_list  # Slow to import, and few files need it.
+
+    return " ".join(top_n_list(language, _COMMON_WORDS, wordlist="small"))
 
 
 def _read_as_western(error: UnicodeError) -> tuple[str, int]:
