@@ -132,7 +132,8 @@ def _find_table(rows: Sequence[_Row], *, headed: bool | None = None) -> _Table:
         headed = (pros > cons or (not cons and row.size > 1)) and not _is_form([row, *below])
     if not headed:
         # With no header to end them, only a blank row shows that the lines above are a title.
-        above = list(rows[:at]) if row.after_gap else []
+        is_title = row.after_gap and all(each.size == 1 for each in rows[:at])
+        above = list(rows[:at]) if is_title else []
         return _Table(above, columns={column for each in (row, *below) for column in each.cells})
     head, headers = [row], _names(row)
     if at and not row.after_gap and _names_groups(rows[at - 1], row):
@@ -147,8 +148,8 @@ def _fills_the_width(rows: Sequence[_Row], at: int) -> bool:
     row, below = rows[at], _run(rows[at + 1 :])
     usual = median_low([each.size for each in below] or [0])
     if row.size < 2 or usual < 2:
-        # One wider row far down a list is no header.
-        return row.size >= 2 and (at + usual < 2 or row.after_gap)
+        # An item with a separator in it, far down a list, is no header.
+        return row.size > 2 or (row.size == 2 and (at + usual < 2 or row.after_gap))
     pros, cons = _header_signs(below[0], below[1:])
     is_above_header = pros > 0 and not cons
     if row.is_comment and (is_above_header or below[0].is_comment or below[0].size != row.size):

@@ -54,6 +54,7 @@ def test_a_long_note_above_the_header_is_kept_by_itself():
         ("Fern,shade/Moss,shade", ["Fern; shade", "Moss; shade"]),
         ("Fern,bed-1/Moss,bed-22", ["Fern; bed-1", "Moss; bed-22"]),
         ("Spring//Fern,3/Moss,12", ["Fern; 3", "Moss; 12"]),
+        ("Beds/Shed/1,2/Ivy//3,4", ["Beds", "Shed", "1; 2", "Ivy", "3; 4"]),
         ("Fern/Moss", ["Fern", "Moss"]),
         ("Fern/Moss/Ivy,wild/Rose", ["Fern", "Moss", "Ivy; wild", "Rose"]),
         ("# of pots,Plant/3,Fern", ["# of pots: 3; Plant: Fern"]),
