@@ -56,7 +56,8 @@ def measure(path: Path, beat: Callable[[], None]) -> float:
         end = 0.0
         try:
             for count, packet in enumerate(container.demux()):
-                if packet.pts is not None and packet.time_base:
+                # A camera's timecode is one packet, at the start, that lasts the whole film.
+                if packet.pts is not None and packet.time_base and packet.stream.type != "data":
                     end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
                 if count % 10_000 == 0:
                     beat()
@@ -163,7 +164,14 @@ def _stated_seconds(container: InputContainer) -> float:
     kind = container.format.name.partition(",")[0]
     # An MP3 starts late just when it has the encoder's header, which counts its frames.
     is_stated = kind in _STATE_THEIR_LENGTH or (kind == "mp3" and container.start_time)
-    return (container.duration or 0) / av.time_base if is_stated else 0
+    if not is_stated:
+        return 0
+    tracks = (*container.streams.audio, *container.streams.video)
+    longest = max(
+        (float((each.duration or 0) * (each.time_base or 0)) for each in tracks), default=0
+    )
+    whole = (container.duration or 0) / av.time_base
+    return min(longest or whole, whole)
 
 
 def _ends_early(file: IO[bytes]) -> bool:

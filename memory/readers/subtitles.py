@@ -61,11 +61,8 @@ def _cues(lines: Iterable[str]) -> Iterator[Cue]:
         if not (timing := _TIMING.match(line)):
             held.append(line.rstrip("\n"))
             continue
-        is_named = held[-1:] != [""] and len(held) > 1 and not held[-2].strip()
-        if held and (held[-1].strip().isdigit() or (is_named and _has_text(held[:-2]))):
-            held.pop()
         if times:
-            yield Cue(*times, _text(held))
+            yield Cue(*times, _text(_without_label(held)))
         times, held = (_seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])), []
     if times:
         if any("-->" in line for line in held[-1:]):
@@ -73,8 +70,16 @@ def _cues(lines: Iterable[str]) -> Iterator[Cue]:
         yield Cue(*times, _text(held))
 
 
-def _has_text(lines: list[str]) -> bool:
-    return any(line.strip() for line in lines)
+def _without_label(lines: list[str]) -> list[str]:
+    """Less the number or name of the cue that follows."""
+    filled = [at for at, line in enumerate(lines) if line.strip()]
+    if not filled:
+        return lines
+    last = filled[-1]
+    is_last = last == len(lines) - 1
+    stands_apart = len(filled) > 1 and not lines[last - 1].strip()
+    signs = is_last + stands_apart + lines[last].strip().isdigit()
+    return lines[:last] if signs >= 2 else lines
 
 
 def _text(lines: list[str]) -> str:

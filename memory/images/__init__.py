@@ -1,0 +1,1 @@
+"""Finding images: by their words, and with CLIP by what they show."""
