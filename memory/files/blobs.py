@@ -10,13 +10,14 @@ from typing import IO
 
 from django.core.files import File
 from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from core.errors import Conflict, InvalidArgument, NotFound
 from core.uploads import Upload
 from memory.files.media_types import HEAD_BYTES, sniff
 from memory.files.storage import delete_folder, file_storage
-from memory.models import Blob
+from memory.models import Attachment, Blob
 from memory.sql import fetch
 
 BLOBS = "blobs"
@@ -94,12 +95,12 @@ def erased_meanwhile() -> Conflict:
 
 def erase_unattached(blob_pks: Iterable[int], **also: object) -> None:
     """Erase those that no memory carries, and that pass `also`. Call it outside a transaction."""
+    unattached = Blob.objects.exclude(Exists(Attachment.objects.filter(blob=OuterRef("pk"))))
     with transaction.atomic():
-        # A locked one is being attached. Attachments are looked for only once none can be added.
-        locked = Blob.objects.filter(pk__in=blob_pks, **also).select_for_update(skip_locked=True)
-        unattached = Blob.objects.filter(pk__in=[each.pk for each in locked], attachments=None)
-        erased = list(unattached)
-        unattached.delete()
+        # A locked one is being attached. The rest are looked at again once none can be.
+        locked = unattached.filter(pk__in=blob_pks, **also).select_for_update(skip_locked=True)
+        erased = list(unattached.filter(pk__in=[blob.pk for blob in locked]))
+        Blob.objects.filter(pk__in=[blob.pk for blob in erased]).delete()
     for blob in erased:
         if blob.stored:
             erase_bytes(blob)
