@@ -3,7 +3,8 @@
 import json
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Self
+from secrets import token_hex
+from typing import IO, Any, Self
 from urllib.parse import quote
 
 import httpx2
@@ -45,9 +46,35 @@ class Client:
 
     def call(self, tool: str, /, **arguments: Any) -> Result:
         """Run a tool, or raise `FerneryError`. Dates and times are sent as ISO 8601."""
-        body = json.dumps(arguments, default=_as_json)
+        return self._post(tool, content=json.dumps(arguments, default=_as_json))
+
+    def upload(self, tool: str, file: IO[bytes], /, *, filename: str, **arguments: Any) -> Result:
+        """Run a tool that takes a file. The file is streamed, from its start."""
+        fields = {
+            name: value if isinstance(value, str) else json.dumps(value, default=_as_json)
+            for name, value in {"filename": filename, **arguments}.items()
+            if value is not None
+        }
+        headers = {"Content-Type": f"multipart/form-data; boundary={token_hex(16)}"}
+        return self._post(tool, data=fields, files={"file": (filename, file)}, headers=headers)
+
+    def download(self, url: str, file: IO[bytes]) -> None:
+        """Write out a link that a tool gave, such as an export's."""
+        # The server may know itself by another name, and the key goes to no other host.
+        link = httpx2.URL(url).raw_path.decode()
+        path = link.removeprefix(self._http.base_url.path.rstrip("/") + "/")
         try:
-            response = self._http.post(f"/api/v1/{quote(tool, safe='')}", content=body)
+            with self._http.stream("GET", path) as response:
+                if not response.is_success:
+                    response.read()
+                    raise refusal(self.url, response)
+                file.writelines(response.iter_bytes())
+        except httpx2.HTTPError as error:
+            raise unreachable(self.url, error) from error
+
+    def _post(self, tool: str, **request: Any) -> Result:
+        try:
+            response = self._http.post(f"/api/v1/{quote(tool, safe='')}", **request)
         except httpx2.HTTPError as error:
             raise unreachable(self.url, error) from error
         try:

@@ -1,6 +1,10 @@
+import json
 import socket
 
 import pytest
+from typer.testing import CliRunner
+
+from fernery.cli import build
 
 
 @pytest.fixture(scope="session")
@@ -15,3 +19,15 @@ def dead_url():
     with socket.socket() as holder:
         holder.bind(("127.0.0.1", 0))
         yield f"http://127.0.0.1:{holder.getsockname()[1]}"
+
+
+@pytest.fixture
+def fernery(client_env):
+    def run(*arguments, stdin=None, status=0):
+        result = CliRunner().invoke(
+            build(), arguments, input=stdin, env=client_env, catch_exceptions=False
+        )
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "--json" in arguments else result.output
+
+    return run

@@ -2,26 +2,11 @@ import json
 import re
 import unicodedata
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from typer.testing import CliRunner
 
-from fernery.cli import build
 from fernery.cli.output import plain
 from tests.support.server import run_fernery
-
-
-@pytest.fixture
-def fernery(client_env):
-    def run(*arguments, stdin=None, status=0):
-        result = CliRunner().invoke(
-            build(), arguments, input=stdin, env=client_env, catch_exceptions=False
-        )
-        assert result.exit_code == status, result.output
-        return json.loads(result.stdout) if "--json" in arguments else result.output
-
-    return run
 
 
 def test_add_sets_fields_and_recall_filters_on_them(fernery):

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from fernery import __version__
-from fernery.cli import mcp, memories
+from fernery.cli import exporting, ingesting, mcp, memories
 from fernery.cli.output import plain
 from fernery.errors import FerneryError
 
@@ -35,8 +35,9 @@ def build() -> typer.Typer:
     app = typer.Typer(
         callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
     )
-    for command in (memories.add, memories.recall, mcp.mcp):
-        app.command(rich_help_panel="Client")(command)
+    commands = (memories.add, memories.recall, ingesting.ingest, exporting.export)
+    for command in (*commands, ingesting.import_, mcp.mcp):
+        app.command(command.__name__.rstrip("_"), rich_help_panel="Client")(command)
     for extension in entry_points(group="fernery.commands"):
         extension.load()(app)
     return app

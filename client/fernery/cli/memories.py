@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from fernery.cli import filters
 from fernery.cli.options import ApiKey, AsJson, Url, given, json_object
 from fernery.cli.output import show, show_json
 from fernery.client import Client
@@ -17,10 +18,6 @@ ITEMS_SHOWN = 3
 """Of a list in an explanation; --json has them all."""
 
 _NOTHING: tuple[object, ...] = (None, [], {})
-
-
-def _filter(text: str, *names: str) -> Any:
-    return Option(*names, help=text, rich_help_panel="Filters")
 
 
 def add(
@@ -74,18 +71,18 @@ def recall(
     explain: Annotated[bool, Option("--explain", help="Show how the hits were found.")] = False,
     rerank: Annotated[bool, Option("--rerank", help="Reorder with the reranker.")] = False,
     min_relevance: Annotated[float | None, Option(help="From 0 to 1; 0 keeps all.")] = None,
-    collection: Annotated[str | None, _filter("Only this collection.")] = None,
-    type: Annotated[list[str] | None, _filter("Any of these types.")] = None,
-    kind: Annotated[list[str] | None, _filter("Any of these kinds.")] = None,
-    tag: Annotated[list[str] | None, _filter("All of these tags.")] = None,
-    source: Annotated[str | None, _filter("Only this source.")] = None,
-    author: Annotated[str | None, _filter("Only this author.")] = None,
-    thread: Annotated[str | None, _filter("Only this thread.")] = None,
-    since: Annotated[str | None, _filter("Said at or after this time.")] = None,
-    until: Annotated[str | None, _filter("Said at or before this time.")] = None,
-    as_of: Annotated[str | None, _filter("What was true at this time.")] = None,
-    known_at: Annotated[str | None, _filter("Going by what was recorded by then.")] = None,
-    where: Annotated[str | None, _filter("Conditions on metadata, as JSON.")] = None,
+    collection: filters.Collection = None,
+    type: filters.Types = None,
+    kind: filters.Kinds = None,
+    tag: filters.Tags = None,
+    source: filters.Source = None,
+    author: filters.Author = None,
+    thread: filters.Thread = None,
+    since: filters.Since = None,
+    until: filters.Until = None,
+    as_of: filters.AsOf = None,
+    known_at: filters.KnownAt = None,
+    where: filters.Where = None,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,

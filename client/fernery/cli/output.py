@@ -19,5 +19,13 @@ def show(text: str, *, dim: bool = False) -> None:
     typer.secho(plain(text.replace("\r\n", "\n")), dim=dim or None)
 
 
+def warn(text: str) -> None:
+    typer.echo(plain(text), err=True)
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
 def show_json(data: dict[str, Any]) -> None:
     typer.echo(plain(json.dumps(data, ensure_ascii=False, indent=2)))

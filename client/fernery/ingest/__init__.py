@@ -1,0 +1,1 @@
+"""Finds what to load on this machine, and sends it."""
