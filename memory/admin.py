@@ -95,7 +95,33 @@ for model, base, columns in [
     (models.Speaker, OfSpaceAdmin, ["space", "word", "author"]),
     (models.FrequentTerm, OfSpaceAdmin, ["space", "term", "share"]),
     (models.Chore, OfSpaceAdmin, ["space", "due_at", "attempts", "error"]),
+    (models.Blob, OfSpaceAdmin, ["space", "media_type", "size", "stored"]),
+    (models.Attachment, OfMemoryAdmin, ["memory", "name"]),
+    (models.Piece, OfMemoryAdmin, ["memory", "identity"]),
+    (models.Derivation, OfMemoryAdmin, ["memory"]),
 ]:
     admin.site.register(
         model, base, list_display=["__str__", *columns], list_select_related=columns[:1]
     )
+
+
+@admin.register(models.Job)
+class JobAdmin(OfSpaceAdmin):
+    list_display = ["uid", "space", "kind", "status", "stage", "progress", "created_at", "error"]
+    list_filter = ["status", "kind"]
+    list_select_related = ["space"]
+    # An address may hold a password.
+    exclude = ["options", "state"]
+
+
+@admin.register(models.Source)
+class SourceAdmin(ViewAdmin):
+    list_display = ["uid", "collection", "format", "size", "loaded_at", "poll_at"]
+    list_select_related = ["collection"]
+    search_fields = ["uid__exact", "collection__space__uid__exact"]
+    search_help_text = "The id of a source or of a space."
+    exclude = ["url"]
+
+
+for model, owner in [(models.Staged, "job"), (models.ImageVector, "blob")]:
+    admin.site.register(model, ViewAdmin, search_fields=[f"{owner}__space__uid__exact"])

@@ -4,6 +4,7 @@ from django.db.models import Q
 from memory.chores import Handler, overdue_chores, run_due_chores, wake_worker
 from memory.conflicts.judging import judge_conflicts
 from memory.decisions.rewriting import rewrite_decisions
+from memory.images.indexing import index_images
 from memory.index.rebuild import reindex_space
 from memory.index.tuning import tune_space
 from memory.index.upkeep import request_reindexing, request_tuning
@@ -15,6 +16,7 @@ from memory.models import Chore, Job
 
 HANDLERS: dict[str, Handler] = {
     Chore.Kind.INDEX: reindex_space,
+    Chore.Kind.IMAGES: index_images,
     Chore.Kind.TUNE: tune_space,
     Chore.Kind.JUDGE: judge_conflicts,
     Chore.Kind.REWRITE: rewrite_decisions,

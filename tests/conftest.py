@@ -6,6 +6,7 @@ from hypothesis import settings
 from config.folder import DataFolder
 from config.server.services import embedded_services
 
+pytest.register_assert_rewrite("tests.support")
 pytest_plugins = [
     f"tests.support.{module.stem}"
     for module in sorted(Path(__file__).with_name("support").glob("[a-z]*.py"))

@@ -10,7 +10,7 @@ from django.utils import timezone
 from core.errors import Conflict
 from core.uploads import Upload
 from memory import sql
-from memory.files.attachments import attach, detach
+from memory.files.attachments import NamedBlob, attach, replace_attachments
 from memory.files.blobs import put_blob
 from memory.index.rows import add_speakers, count_up
 from memory.index.upkeep import index_state, labels_of, request_upkeep
@@ -75,7 +75,7 @@ class Transaction:
             add_speakers(space_id, [(collection, author) for author in self._authors])
             request_upkeep(space_id, index_state(space_id), self._written)
         for pk, files in self._attaching:
-            self._attach(pk, files)
+            attach(pk, self._named(files))
 
     def update(self, batch: Batch) -> None:
         """After `lock`."""
@@ -93,8 +93,7 @@ class Transaction:
                 del values["text"], values["title"], values["evidence"]
             apply_update(write, memory, Draft(values))
             if row["attachments"]:
-                detach([memory.pk])
-                self._attach(memory.pk, row["attachments"])
+                replace_attachments(memory.pk, self._named(row["attachments"]))
         write.flush()
         self._record(changes.values())
         self.updated += len(changes)
@@ -129,5 +128,5 @@ class Transaction:
                         alone.write(packed.read(min(_COPIED_BYTES, file["size"] - first)))
                     self._blobs[file["sha256"]] = put_blob(self.turn.job.space_id, Upload(alone))
 
-    def _attach(self, pk: int, files: list[PackedFile]) -> None:
-        attach(pk, [(self._blobs[file["sha256"]], file["name"]) for file in files])
+    def _named(self, files: list[PackedFile]) -> list[NamedBlob]:
+        return [(self._blobs[file["sha256"]], file["name"]) for file in files]

@@ -31,13 +31,15 @@ _AHEAD = 2
 
 _KNOWN = """
 SELECT p.digest, p.memory_id, m.id
-FROM unnest(%(identities)s::uuid[], %(keys)s::uuid[]) WITH ORDINALITY AS given(identity, key, place)
+FROM unnest(%(identities)s::uuid[], %(keys)s::uuid[])
+    WITH ORDINALITY AS given(identity, key, place)
 LEFT JOIN LATERAL (
     SELECT * FROM memory_piece WHERE source_id = %(source)s AND identity = given.identity OFFSET 0
 ) AS p ON true
 LEFT JOIN LATERAL (
     SELECT id FROM memory_memory
-    WHERE collection_id = %(collection)s AND external_key = given.key AND status = 'current' OFFSET 0
+    WHERE collection_id = %(collection)s AND external_key = given.key AND status = 'current'
+    OFFSET 0
 ) AS m ON true ORDER BY given.place
 """
 

@@ -62,6 +62,9 @@ def _read_and_load(turn: Turn) -> None:
         _read(turn, inputs)
     for warning in job.state["read"]["warnings"]:
         turn.warn(warning)
+    if job.options.pop("preview_chats", False) and job.state["read"]["is_chat"]:
+        job.source, job.options["preview"] = None, True
+        turn.row.update(source=None, options=job.options)
     if job.source:
         load(turn, job.source, _source_values(turn, job.source))
     else:
@@ -80,13 +83,7 @@ def _uploaded(turn: Turn) -> "Input":
 def _fetch(turn: Turn) -> list["Input"]:
     """Nothing, if the server says that nothing has changed."""
     job, source = turn.job, turn.job.source
-    is_whole = source and (source.digest or job.options.get("automatic"))
-    is_same = source and source.url == job.options.get("url")
-    known = (
-        source
-        if is_whole and is_same and source and source.options == shaping(job.options)
-        else None
-    )
+    known = source if source and _stands_for(source, job.options) else None
     obtained = obtain(
         url=job.options.get("url"),
         search=job.options.get("search"),
@@ -107,6 +104,12 @@ def _fetch(turn: Turn) -> list["Input"]:
     if not paths and not source:
         raise InvalidArgument("The search found nothing.")
     return [_input(found) for found in obtained.documents]
+
+
+def _stands_for(source: Source, options: dict[str, Any]) -> bool:
+    """Whether the source already is what this job would make of the content it last had."""
+    is_same = source.url == options.get("url") and source.options == shaping(options)
+    return is_same and bool(source.digest or options.get("automatic"))
 
 
 def _input(found: Found) -> "Input":
@@ -157,7 +160,7 @@ def _read(turn: Turn, inputs: list["Input"]) -> None:
     warnings = [redact(each)[0] for each in outcome["warnings"][:200]]
     job.state["read"] = {
         "format": "search" if "search" in options else outcome["format"],
-        "count": outcome["count"],
+        "is_chat": outcome["has_messages"],
         "failed_parts": outcome["failed_parts"],
         "is_whole": not warnings,
         "warnings": warnings + redaction(outcome["redacted"]),

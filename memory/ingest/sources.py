@@ -17,7 +17,7 @@ _POLLS_A_SWEEP = 100
 
 
 def sources_of(caller: Caller) -> QuerySet[Source]:
-    """Newest first, each with its count of `memories`. One that never loaded is only a failed job."""
+    """Newest first, each with its count of `memories`. One that failed to load is left out."""
     pieces = Piece.objects.filter(source=OuterRef("pk")).exclude(memory=None)
     counted = pieces.values("source").annotate(count=Count("*")).values("count")
     sources = Source.objects.filter(

@@ -25,8 +25,9 @@ _SAID = ("title", "caption", "tags", "metadata", "filename")
 _FIXED_BY_A_PREVIEW = {"filename", "caption", "private", "keep", "redact", "preview"}
 
 
-def submit(*, caller: Caller, args: IngestArguments) -> Job:
-    options = _options(args)
+def submit(*, caller: Caller, args: IngestArguments, preview_chats: bool = False) -> Job:
+    """With `preview_chats`, a file that turns out to be a chat export becomes a preview."""
+    options = _options(args) | ({"preview_chats": True} if preview_chats else {})
     if args.job_id:
         return _load_preview(caller, args, options)
     _check(args)
@@ -80,9 +81,7 @@ def _source_name(args: IngestArguments) -> str:
     search = args.search and f"search: {args.search}"
     name = args.source or args.url or search or args.filename or (args.data and args.data.name)
     if not name:
-        raise InvalidArgument(
-            "Give filename or source, so that its memories say where they are from."
-        )
+        raise InvalidArgument("Give filename or source, to say where its memories are from.")
     return redact(name)[0] if args.redact else name
 
 

@@ -44,9 +44,7 @@ def summarise(turn: Turn, source: Source) -> None:
             _summarise(turn, source, pks)
         if len(owed) <= MOST_A_JOB:
             return
-        turn.warn(
-            f"{MOST_A_JOB} of {len(owed):,} summaries were written. Ingest it again for more."
-        )
+        turn.warn(f"{MOST_A_JOB} of {len(owed):,} were summarised. Ingest it again for more.")
     except FerneryError as error:
         turn.warn(f"The text is stored, but not all of it is summarised: {error.message}")
     except Cancelled:
@@ -74,9 +72,7 @@ def _summarise(turn: Turn, source: Source, pks: list[int]) -> None:
     ).strip()
     checked = {"collection_id": source.collection_id, "purpose": PURPOSE, "subject": first.uid}
     if not (summary and guarded(text=summary, inputs=[text], memory_ids=origins, **checked)):  # type: ignore[arg-type]
-        turn.warn(
-            f"The summary of {title or source.name!r} was left out: it was empty or invented."
-        )
+        turn.warn(f"The summary of {title or source.name!r} was empty or invented, and left out.")
         return
     item = NewMemory(
         text=summary,

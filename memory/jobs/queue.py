@@ -61,9 +61,7 @@ def find_job(caller: Caller, uid: str, *, lock: bool = False) -> Job:
     jobs = jobs_of(caller).filter(uid=uid)
     if job := (jobs.select_for_update(no_key=True) if lock else jobs).first():
         return job
-    raise NotFound(
-        f"No job has the id {uid!r}. A job is kept for a week, or until its source goes."
-    )
+    raise NotFound(f"No job has the id {uid!r}. It is kept for a week, or while its source is.")
 
 
 @transaction.atomic

@@ -48,6 +48,7 @@ class Request(TypedDict):
 class Outcome(TypedDict):
     format: str
     count: int
+    has_messages: bool
     warnings: list[str]
     redacted: list[str]
     failed_parts: list[str]
@@ -66,6 +67,7 @@ def read_request(request: Request, on_progress: Callable[[float | None], None]) 
     return Outcome(
         format=found,
         count=spool.count,
+        has_messages=spool.has_messages,
         warnings=reading.warnings,
         redacted=sorted(spool.redacted),
         failed_parts=reading.failed_parts,

@@ -62,6 +62,7 @@ def read_rows(path: Path, start: int = 0) -> Iterator[tuple[Row, int]]:
 class Spool:
     def __init__(self, rows: IO[bytes], attached: IO[bytes], reading: Reading) -> None:
         self.count = 0
+        self.has_messages = False
         self.redacted: set[str] = set()
         self._rows, self._attached, self._reading = rows, attached, reading
         self._packed: dict[Path, tuple[str, int, int]] = {}
@@ -99,6 +100,7 @@ class Spool:
         row = Row(fields=fields, by_text=not own_id, attachments=files, part=part, scope=scope)
         self._rows.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
         self.count += 1
+        self.has_messages |= record.kind == "message"
 
     def _fields(self, record: Record) -> dict[str, Any]:
         said = {name: getattr(record, name) for name in ("text", "url", "tags", *_LABELS)}

@@ -83,11 +83,8 @@ def delete_source(*, caller: Caller, source: str, collection: str | None) -> int
     if within := readable_collection(caller, collection):
         memories = memories.filter(collection__name=within)
         sources = sources.filter(collection__name=within)
-    holders = _lock(
-        Collection.objects.filter(
-            Q(pk__in=memories.values("collection")) | Q(pk__in=sources.values("collection"))
-        )
-    )
+    holding = Q(pk__in=memories.values("collection")) | Q(pk__in=sources.values("collection"))
+    holders = _lock(Collection.objects.filter(holding))
     if not holders:
         raise NotFound(f"No memory has the source {source!r}.")
     if len(holders) > 1:

@@ -13,12 +13,16 @@ from accounts.models import ApiKey, SignInLink, TokenUsage, User
 from core import admin as core_admin
 from gateway.models import StoredReply
 from memory.models import (
+    Blob,
     Chore,
     ClaimKey,
     Collection,
     Conflict,
+    Derivation,
     Encoding,
     FrequentTerm,
+    ImageVector,
+    Job,
     Memory,
     Passage,
     Posting,
@@ -27,8 +31,10 @@ from memory.models import (
     Sketch,
     Space,
     Speaker,
+    Staged,
 )
 from tests.pages.markup import words
+from tests.support.ingest import ingest
 
 ROOT = Path(config.__file__).parents[1]
 OUR_MODELS = [
@@ -64,6 +70,11 @@ def _rows(owner):
     owner.call("decision_outcome", id=first, held=True)
     TokenUsage.objects.create(user=owner.user, day=later.at.date(), purpose="judge")
     services.login_link(email=owner.user.email)
+    ingest(owner, "The shed is red.", "shed.txt")
+    Staged.objects.create(job=Job.objects.get(), first=0, vectors=b"[]")
+    Derivation.objects.create(memory=later, origin=earlier)
+    owner.call("memory_update", id=uid, attachments=[{"filename": "a.txt", "data": "eA=="}])
+    ImageVector.objects.create(blob=Blob.objects.get(), bits=b"", vector=b"")
     Chore.objects.get_or_create(space=owner.user.space, kind=Chore.Kind.TUNE)
     FrequentTerm.objects.create(space=owner.user.space, term=1, share=0.5)
     StoredReply.objects.create(key=owner.user.keys.get(), name="n", sealed=b"x", mentions=[])
