@@ -74,6 +74,8 @@ _UNLIKE_LATIN = re.compile(
     r"|[\ufffd\x80-\x9fƒˆ]"
 )
 _AROUND_HIGH_BYTES = re.compile(rb"[\x80-\xff](?:[\x00-\x7f]{0,60}[\x80-\xff]){0,2000}")
+# Lists of names hold no common words. Other encodings seldom start a character with these bytes.
+_SHIFT_JIS_WORD = re.compile(rb"(?<![\x80-\xff])(?:[\x81-\x98][\x40-\xfc]){2}")
 _STRAY_BYTES = "fernery.stray_bytes"
 
 
@@ -165,6 +167,8 @@ def _guess(sample: bytes) -> str:
     familiar = {encoding: _familiarity(sample, encoding) for encoding in _SCRIPTS}
     if max(familiar.values()) >= _LEAST_FAMILIAR:
         return max(familiar, key=familiar.__getitem__)
+    if _SHIFT_JIS_WORD.search(sample) and "\ufffd" not in sample.decode("cp932", "replace"):
+        return "cp932"
     best = from_bytes(sample, cp_isolation=_GUESSED, preemptive_behaviour=False).best()
     return best.encoding if best else "cp1252"
 

@@ -33,6 +33,7 @@ _AROUND = etree.XPath(
     "[not(ancestor::article or ancestor::main or ancestor::section or ancestor::blockquote)]"
     " | //*[@role='navigation' or @role='banner' or @role='contentinfo' or @role='search'"
     " or @role='complementary' or @role='dialog']"
+    " | //a[contains(@href, '#')][. = '#' or . = '§' or . = '¶']"
 )
 _OF_A_HEADING = etree.XPath("ancestor-or-self::*[self::h1 or self::h2 or self::h3] | .//h1")
 _MENU_NAME = re.compile(
@@ -106,7 +107,7 @@ def _prune(page: Element) -> None:
 
 def _is_furniture(element: Element) -> bool:
     names = (element.get("class", ""), element.get("id", ""))
-    if "headerlink" in names or any(map(_NOTICE_NAME.search, names)):
+    if any(map(_NOTICE_NAME.search, names)):
         return True
     if not any(map(_MENU_NAME.search, names)) or _OF_A_HEADING(element):
         return False
@@ -122,10 +123,12 @@ def _main_text(blocks: list[Block], html: str) -> list[Block]:
     found = [n for n, block in enumerate(blocks) if _is_in(block, main)]
     if not found or sum(sizes[found[0] : found[-1] + 1]) < _LEAST_MAIN_SHARE * sum(sizes):
         return blocks
-    # From the page's heading, if that is near, to the last of the short lines that close the text.
+    # From the page's heading to the last of the short lines that close the text.
     start, end = found[0], found[-1] + 1
-    start = next((n for n in range(start) if blocks[n].level == 1), start)
-    while start and (blocks[start - 1].level or _squeezed(blocks[start - 1].text) in main):
+    start = next((n for n in reversed(range(start + 1)) if blocks[n].level == 1), start)
+    while start and blocks[start].level != 1:
+        if not blocks[start - 1].level and _squeezed(blocks[start - 1].text) not in main:
+            break
         start -= 1
     for n in range(end, len(blocks)):
         if blocks[n].alone or (not blocks[n].level and _is_in(blocks[n], main, least=5)):

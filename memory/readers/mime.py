@@ -108,6 +108,9 @@ def _attached_mail(part: Message, mail: Message) -> File:
     if header(part, "content-transfer-encoding").lower() == "base64" and not mail.keys():
         with suppress(ValueError):
             data = b64decode(data)
+    # Its format is told from its bytes, and a bare From and Subject could open any note.
+    if mail.keys() and "mime-version" not in mail and not mail.get_unixfrom():
+        data = b"MIME-Version: 1.0\n" + data
     name = _file_name(part) or re.sub(r"[/\\]", " ", header(mail, "subject"))[:100] or "message"
     return File(name.removesuffix(".eml") + ".eml", data, None, is_decoration=False)
 
