@@ -7,6 +7,7 @@ of text hold prose, and that files mostly draw a table row by row and text colum
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
+from math import inf
 from statistics import median
 
 from memory.readers.pdf.pages import SLACK, Line, Rule, rows_of
@@ -16,6 +17,8 @@ Rows = list[list[Line]]
 _MOST_GUTTERS = 12
 _MOST_CUTS = 12
 _NARROWEST_COLUMN = 60
+_TALLEST_TABLE_ROW = 8
+"""Lines. So few between two rules are a row whose cells wrap."""
 _PROSE_CHARS = 18
 _LONG_PROSE_CHARS = 35
 
@@ -49,13 +52,15 @@ def _sides(rows: Rows, x: float) -> tuple[list[Line], list[Line]]:
 def _clear_runs(rows: Rows, across: list[Rule], x: float) -> Iterator[tuple[int, int]]:
     """Runs of rows in which nothing crosses the gutter that ends at x."""
     rules = [rule.at for rule in across if rule.start < x - 4 * SLACK and rule.stop > x]
+    tops = [0, *(row[0].y for row in rows), inf]
+    ruled = {i for i, (above, y) in enumerate(pairwise(tops)) if any(above < r < y for r in rules)}
     start = 0
-    for index, row in enumerate(rows):
+    for index, row in enumerate([*rows, []]):
         is_crossed = any(n.left < x - SLACK and n.right > x - 2 * SLACK for n in row)
-        if is_crossed or any(rows[index - 1][0].y < y < row[0].y for y in rules):
-            yield from _trimmed(rows, start, index, x)
+        if is_crossed or index in ruled or not row:
+            if not ({start, index} <= ruled and index - start <= _TALLEST_TABLE_ROW):
+                yield from _trimmed(rows, start, index, x)
             start = index + is_crossed
-    yield from _trimmed(rows, start, len(rows), x)
 
 
 def _trimmed(rows: Rows, start: int, stop: int, x: float) -> Iterator[tuple[int, int]]:

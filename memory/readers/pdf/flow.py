@@ -18,10 +18,11 @@ from memory.text.sentences import split_sentences
 _LARGER = 1.14
 _HEADING_CHARS = 150
 _BOLD_HEADING_CHARS = 80
+_NARROWEST_PROSE = 7
 _DEEPEST = 9
 _LARGEST_TYPE = 200
 _FINISHED = re.compile(r"[.!?:。！？][\"'”’)\]]*\d{0,2}$")
-_CAPTION = re.compile(r"(Figure|Fig\.|Table) \d+[.:]")
+_CAPTION = re.compile(r"(Figure|Fig\.|Table) [\dIVX]+[.:]", re.IGNORECASE)
 _NUMBERING = re.compile(r"^(\d+|[A-Z])(\.\d+)*\.? ")
 
 
@@ -32,6 +33,7 @@ class Survey:
         self.margins = Margins()
         self.spelling = Spelling()
         self.sizes: Counter[float] = Counter()
+        self.later_sizes: set[float] = set()
         self.outline = {(page, _name(title)): depth for depth, title, page in outline}
 
     def add(self, page: Page) -> None:
@@ -39,6 +41,12 @@ class Survey:
         self.spelling.add("\n".join([page.scanned, *(line.text for line in page.lines)]))
         for line in page.lines:
             self.sizes[line.size] += len(line.text)
+        self.later_sizes.update(line.size for line in page.lines if page.number > 1)
+
+    def is_byline(self, line: Line) -> bool:
+        """Authors and dates under a title are set large too, but in a size used nowhere else."""
+        is_unique = bool(self.later_sizes) and line.size not in self.later_sizes
+        return is_unique and not line.bold and line.size < max(self.sizes)
 
 
 @dataclass(slots=True)
@@ -142,7 +150,9 @@ def _paragraphs(lines: list[Line], page: int, text_size: float, survey: Survey) 
             is_new = _is_short(above, line, edge) and (line.mono or not line.text[0].islower())
             text = survey.spelling.attach(text, line.text, "\n" if is_item or is_new else " ")
         size = commonest(((line.size, len(line.text)) for line in group), 0)
-        level = _level(text, group, size / text_size, survey.outline.get((page, _name(text))))
+        depth = survey.outline.get((page, _name(text)))
+        is_byline = not depth and survey.is_byline(group[0])
+        level = 0 if is_byline else _level(text, group, size / text_size, depth)
         fills_line = len(group) > 1 and group[-1].right > right - (right - left) / 8
         is_aside = bool(_CAPTION.match(text))
         yield _Piece(text, page, 0, size, level, is_aside=is_aside, fills_line=fills_line)
@@ -150,6 +160,8 @@ def _paragraphs(lines: list[Line], page: int, text_size: float, survey: Survey) 
 
 def _is_short(line: Line, below: Line, right: float) -> bool:
     """Whether the next word would have fitted on it, with room to spare."""
+    if line.right - line.left < _NARROWEST_PROSE * line.size:
+        return True
     return right - line.right > (len(below.text.partition(" ")[0]) * 0.6 + 2) * line.size
 
 
@@ -163,7 +175,8 @@ def _level(text: str, lines: list[Line], scale: float, depth: int | None) -> int
         return 0
     is_bold = all(line.bold for line in lines) and len(text) <= _BOLD_HEADING_CHARS
     is_plain = text[-1] not in ".,;" and sum(map(str.isalpha, text)) > max(1, len(text) / 2)
-    is_label = is_bold and scale > 0.9 and ": " not in text and not text[0].islower()
+    is_sized = scale > (0.8 if text.isupper() or _NUMBERING.match(text) else 0.9)
+    is_label = is_bold and is_sized and ": " not in text and not text[0].islower()
     if not depth and not (is_plain and (scale >= _LARGER or is_label)):
         return 0
     if numbering := _NUMBERING.match(text):

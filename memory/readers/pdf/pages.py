@@ -1,7 +1,6 @@
 """What lies on a page, turned so that most of its text runs from left to right."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from PIL import Image
 
 from memory.readers import ocr
 from memory.readers.base import Reading
+from memory.readers.pdf.characters import clean, is_garbage, runs_leftward, spell
 
 BULLET = re.compile(r"[•◦▪■●○‣·∙*–-]|\(?(\d{1,2}|[a-z]|[ivx]+)[.)]|\[\d+\]")
 SLACK = 2.0
@@ -22,13 +22,7 @@ _STAMP_CHARS = 100
 _DRAWN_TEXT_STROKES = 200
 _MOST_RULES = 400
 """More than a table has: a map or a chart."""
-_UNMAPPED = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
-_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_SHAPED = re.compile(r"[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]+")
-_LOOSE_ACCENT = re.compile(r"[¨´ˆ˜][aeiouAEIOU]|˜n|¸c")
-_ACCENTS = str.maketrans("¨´ˆ˜¸", "\u0308\u0301\u0302\u0303\u0327")
 _BOLD_FONT = re.compile(r"Bold|Demi|Black|Heavy|-Medi\b|^(CM|SF)BX")
-_LEADER = re.compile(r"(?: ?\.){5,} ?")
 
 
 class Line(NamedTuple):
@@ -75,11 +69,11 @@ def read_page(source: pymupdf.Page) -> Page:
         if (text := "".join(span["text"] for span in line["spans"]).strip())
     }
     text = "".join(line["text"] for line in found.values())
-    if is_garbled := len(_UNMAPPED.findall(text)) > len(text) / 2:
+    if is_garbled := is_garbage(text):
         found, text = {}, ""
     direction = commonest(((_way(line), len(line["text"])) for line in found.values()), (1, 0))
     turn = pymupdf.Matrix(direction[0], -direction[1], direction[1], direction[0], 0, 0)
-    if len(_RIGHT_TO_LEFT.findall(text)) > len(text) / 2:
+    if runs_leftward(text):
         turn *= pymupdf.Matrix(-1, 1)
     sheet = pymupdf.Rect(0, 0, source.cropbox.width, source.cropbox.height) * turn
     turn *= pymupdf.Matrix(1, 0, 0, 1, -sheet.x0, -sheet.y0)
@@ -92,10 +86,11 @@ def read_page(source: pymupdf.Page) -> Page:
         words.setdefault(word[5:7], []).append(word)
     for key, each in found.items():
         if _way(each) != direction:
-            page.notes.append(_clean(each["text"]))
+            page.notes.append(clean(each["text"]))
             continue
         for line in _parted(_line(each, turn), words.get(key, []), page.down, turn):
             _add(page.lines, line)
+    _join_dropped_capitals(page.lines)
     page.notes = [note for note in ("\n".join(page.notes), *_notes(source, text)) if note.strip()]
     page.is_scan = is_garbled or _is_scan(source, text, drawings)
     return page
@@ -136,7 +131,7 @@ def letters(text: str) -> str:
 def _way(line: dict[str, Any]) -> tuple[int, int]:
     """Rounded, since the text layer of a scan is a little askew."""
     x, y = line["dir"]
-    if _RIGHT_TO_LEFT.search(line["text"]) and x < 0:
+    if x < 0 and runs_leftward(line["text"]):
         x = -x
     return round(x), round(y)
 
@@ -153,7 +148,7 @@ def _line(found: dict[str, Any], turn: pymupdf.Matrix) -> Line:
     main = max(spans, key=lambda span: len(span["text"]))
     left, top, right, bottom = _moved(found["bbox"], turn)
     return Line(
-        _clean(_spelled(found["spans"])),
+        spell(found["spans"]),
         left,
         right,
         (top + bottom) / 2 if found["wmode"] else _moved(main["origin"] * 2, turn)[1],
@@ -167,23 +162,6 @@ def _is_bold(span: dict[str, Any]) -> bool:
     return bool(span["flags"] & pymupdf.TEXT_FONT_BOLD or _BOLD_FONT.search(span["font"]))
 
 
-def _spelled(spans: list[dict[str, Any]]) -> str:
-    """A raised number stays apart from a number before it: 10 and a raised 6 are not 106."""
-    text = ""
-    for span in spans:
-        is_raised = span["flags"] & pymupdf.TEXT_FONT_SUPERSCRIPT and span["text"][:1].isdigit()
-        text += "^" * bool(is_raised and text[-1:].isdigit()) + span["text"]
-    return text
-
-
-def _clean(text: str) -> str:
-    text = re.sub(r"^\s*[\ue000-\uf8ff](?=\s|$)", "•", text)  # Word's bullets, in a symbol font.
-    text = _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    text = _LOOSE_ACCENT.sub(lambda found: found[0][::-1].translate(_ACCENTS), text)
-    text = _LEADER.sub(" … ", _UNMAPPED.sub("", text))
-    return unicodedata.normalize("NFC", " ".join(text.split()))
-
-
 def _parted(line: Line, words: list[Any], down: list[Rule], turn: pymupdf.Matrix) -> list[Line]:
     """MuPDF joins the text of neighbouring cells when it lies close."""
     walls = [r.at for r in down if line.left < r.at < line.right and r.start < line.y < r.stop]
@@ -194,7 +172,7 @@ def _parted(line: Line, words: list[Any], down: list[Rule], turn: pymupdf.Matrix
         left, _, right, _ = _moved(word, turn)
         cell = sum(wall < left + SLACK for wall in walls)
         held = cells.get(cell) or line._replace(text="", left=left)
-        cells[cell] = held._replace(text=_clean(f"{held.text} {word[4]}"), right=right)
+        cells[cell] = held._replace(text=clean(f"{held.text} {word[4]}"), right=right)
     return list(cells.values())
 
 
@@ -203,10 +181,26 @@ def _add(lines: list[Line], line: Line) -> None:
     if lines and abs((last := lines[-1]).y - line.y) < line.size / 2 and last.left < line.left:
         gap = (line.left - last.right) / line.size
         is_marker = gap < 2 and last.text != "-" and BULLET.fullmatch(last.text)
-        if is_marker or last.text in ("$", "€", "£") or "…" in (last.text[-1], line.text[:1]):
+        is_amount = last.text in ("$", "€", "£") and not any(map(str.isalpha, line.text))
+        if is_marker or is_amount or "…" in (last.text[-1], line.text[:1]):
             line = line._replace(text=f"{last.text} {line.text}", left=lines.pop().left)
     if line.text:
         lines.append(line._replace(drawn=len(lines)))
+
+
+def _join_dropped_capitals(lines: list[Line]) -> None:
+    for capital in [n for n in lines if len(n.text) == 1 and n.text.isupper()]:
+        beside = [
+            line
+            for line in lines
+            if capital.size > 2 * line.size
+            and abs(line.left - capital.right) < line.size
+            and -line.size < capital.y - line.y < capital.size * 0.75
+        ]
+        if len(beside) > 1 and capital in lines:
+            first = min(beside, key=lambda line: line.y)
+            lines[lines.index(first)] = first._replace(text=capital.text + first.text)
+            lines.remove(capital)
 
 
 def _rules(drawings: list[Any], turn: pymupdf.Matrix) -> tuple[list[Rule], list[Rule]]:

@@ -13,6 +13,8 @@ from memory.readers.pdf.pages import SLACK, Line, Page, Rule, rows_of
 Span = tuple[float, float]
 Cells = dict[int, list[Line]]
 """A row's lines, by column."""
+Headed = tuple[list[str], list[str]]
+"""The headers that apply to a row, and its cells."""
 
 _NUMBER = re.compile(r"\W*\d[\W\d]*")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -32,7 +34,7 @@ class Table:
 
     def read(
         self, join: Callable[[list[str]], str], before: "Headers | None"
-    ) -> tuple["Headers", list[tuple[list[str], list[str]]]]:
+    ) -> tuple["Headers", list[Headed]]:
         """Its headers, and each row after those that apply to it.
 
         `before` holds the headers of a table that it may continue.
@@ -54,7 +56,7 @@ class Table:
             names, *rows = rows
             if rows[1:] and not digits[1] and not all(names[1:]) and _completes(names, rows[0]):
                 names = _stacked(names, rows.pop(0))
-        headed = [([], row) for row in captions] + [(names, row) for row in rows]
+        headed: list[Headed] = [([], row) for row in captions] + [(names, row) for row in rows]
         # A header with nothing under it would otherwise be lost.
         unused = [name for i, name in enumerate(names) if not any(row[i] for row in rows)]
         return Headers(names, self.columns), headed + [([], unused)] * (is_own and bool(unused))
@@ -110,7 +112,7 @@ def aligned_tables(rows: Rows, across: list[Rule]) -> Iterator[list[Line] | Tabl
     while start < len(rows):
         run = _aligned(rows, start)
         split = [row for row in run if len(row) > 1]
-        columns = _spans([line for row in run for line in row])
+        columns = _columns(run)
         if len(split) < (2 if len(columns) > 2 else 3) or _only_lines_up(run, has_prose=has_prose):
             yield rows[start]
             start += 1
@@ -172,6 +174,22 @@ def _aligned(rows: Rows, start: int) -> Rows:
     return run
 
 
+def _columns(run: Rows) -> list[Span]:
+    """A centred header may miss the short cells under it, which are set to one side."""
+    body = [line for row in run[1:] for line in row]
+    columns = _spans([*run[0], *body])
+    headed, filled = (
+        {_touched(columns, n.left, n.right)[0] for n in lines} for lines in (run[0], body)
+    )
+    bridges = []
+    for index in sorted(headed - filled):
+        if bare := sorted({index - 1, index + 1} & (filled - headed)):
+            headed.add(bare[0])
+            left, right = sorted((columns[index][0], columns[bare[0]][0]))
+            bridges.append(Line("", left, right, 0, 0))
+    return _spans([*run[0], *body, *bridges])
+
+
 def _spans(lines: list[Line]) -> list[Span]:
     spans: list[Span] = []
     for left, right in sorted((line.left, line.right) for line in lines):
@@ -211,11 +229,25 @@ def _table(columns: list[Span], rows: list[Cells], across: list[Rule], *, is_rul
             else:
                 joined.append({column: [*lines] for column, lines in row.items()})
         is_set_off = is_set_off or (is_header and len(joined) == 1)
+    if is_ruled:
+        _share_tall_cells(joined, columns, across)
     used = sorted({column for row in joined for column in row})
     kept = [{used.index(column): lines for column, lines in row.items()} for row in joined]
     return Table(
         [columns[column] for column in used], kept, is_set_off and len(kept) > len(bands) + 1
     )
+
+
+def _share_tall_cells(rows: list[Cells], columns: list[Span], across: list[Rule]) -> None:
+    """Where the rule between two rows stops short of a cell, the cell belongs to both."""
+    pairs = [
+        (above, row, [rule for rule in across if _y(above) < rule.at < _y(row)])
+        for above, row in pairwise(rows)
+    ]
+    for above, row, rules in [*pairs, *reversed(pairs)]:
+        for column in above.keys() ^ row.keys() if rules else ():
+            if not any(rule.start < sum(columns[column]) / 2 < rule.stop for rule in rules):
+                above[column] = row[column] = above.get(column) or row[column]
 
 
 def _wraps(row: Cells, above: Cells, entry: Cells, usual_step: float) -> bool:
@@ -250,5 +282,5 @@ def _stacked(upper: list[str], lower: list[str]) -> list[str]:
     names, spanning = [], ""
     for above, below in zip(upper, lower, strict=True):
         spanning = above or spanning
-        names.append(f"{spanning} {below}".strip())
+        names.append(below if spanning == below else f"{spanning} {below}".strip())
     return names

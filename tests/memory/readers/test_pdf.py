@@ -126,6 +126,19 @@ def test_ligatures_are_spelled_out(read, file):
     assert texts(read(file)) == ["The first floor office"]
 
 
+def test_a_dropped_capital_begins_its_word(read, file):
+    write(page := file.new_page(), "F", y=162, size=30)
+    write(page, ["erns have no flowers and", "no seeds."], x=92)
+    assert texts(read(file)) == ["Ferns have no flowers and no seeds."]
+
+
+def test_a_number_before_a_heading_is_not_taken_for_the_pages(read, file):
+    write(page := file.new_page(), "1", y=60, font="hebo")
+    write(page, "Scope", 92, 60, font="hebo")
+    write(page, "This covers the north beds.")
+    assert read(file)[0].title == "notes › 1 Scope"
+
+
 def test_headings_are_known_by_size_weight_or_the_outline(read, file):
     write(page := file.new_page(), "Ferns", size=20)
     write(page, "Watering", y=190, font="hebo")
@@ -149,11 +162,12 @@ def test_running_headers_footers_and_page_numbers_are_dropped(read, file):
     ]
 
 
-def test_lines_at_the_top_that_only_look_alike_are_kept(read, file):
-    for amount in (40, 95, 12):
+@pytest.mark.parametrize("amounts", [["40", "9", "12"], ["1001", "1002", "1003"]])
+def test_lines_at_the_top_that_only_look_alike_are_kept(read, file, amounts):
+    for amount in amounts:
         write(page := file.new_page(), f"Amount due {amount}", y=60)
         write(page, "Pay within a week.")
-    assert re.findall(r"\d+", flat(read(file))) == ["40", "95", "12"]
+    assert re.findall(r"\d+", flat(read(file))) == amounts
 
 
 def test_a_sentence_broken_by_a_page_end_is_whole_on_its_first_page(read, file):
@@ -339,3 +353,23 @@ def test_damaged_bytes_give_records_or_a_refusal(read, at, junk):
     except Unreadable:
         return
     assert all(record.text and record.page == 1 for record in records)
+
+
+def test_tables_and_hebrew_printed_by_a_browser(read, chromium):
+    notes = "Works on Mondays and Thursdays and prefers the early shift in summer."
+    hebrew = "שלום עולם, זהו משפט ארוך בעברית שנמשך על פני שתי שורות בשנת 2024 בדיוק."
+    (tab := chromium.new_page()).set_content(f"""
+        <style>.lined td, .lined th {{border-bottom: 1px solid; padding: 6px; width: 200px}}</style>
+        <table class="lined" cellspacing="0"><tr><th>Name<th>Notes<tr><td>Ada<td>{notes}
+        <tr><td>Bo<td>Drives<tr><td>Cy<td>Digs</table><h2>Growth</h2>
+        <table border="1"><tr><th rowspan="2">Plant<th colspan="2">Height<tr><th>May<th>June
+        <tr><td rowspan="2">Fern<td>1<td>2<tr><td>3<td>4</table>
+        <p dir="rtl" style="break-before: page; width: 300px">{hebrew}</p>""")
+    assert texts(read(tab.pdf())) == [
+        f"Name: Ada; Notes: {notes}",
+        "Name: Bo; Notes: Drives",
+        "Name: Cy; Notes: Digs",
+        "Plant: Fern; Height May: 1; Height June: 2",
+        "Plant: Fern; Height May: 3; Height June: 4",
+        hebrew,
+    ]
