@@ -1,7 +1,11 @@
-"""Prints what the server sent: anyone's text, so never read as markup or control codes."""
+"""Prints what the server sent: anyone's text, so never read as markup or control codes.
+
+Each stream is named, since Typer would otherwise write past a progress bar's stand-in for it.
+"""
 
 import json
 import re
+import sys
 from typing import Any
 
 import typer
@@ -16,11 +20,11 @@ def plain(text: str) -> str:
 
 
 def show(text: str, *, dim: bool = False) -> None:
-    typer.secho(plain(text.replace("\r\n", "\n")), dim=dim or None)
+    typer.secho(plain(text.replace("\r\n", "\n")), file=sys.stdout, dim=dim or None)
 
 
 def warn(text: str) -> None:
-    typer.echo(plain(text), err=True)
+    typer.echo(plain(text), file=sys.stderr)
 
 
 def counted(number: int, one: str, many: str = "") -> str:
@@ -28,4 +32,4 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 
 def show_json(data: dict[str, Any]) -> None:
-    typer.echo(plain(json.dumps(data, ensure_ascii=False, indent=2)))
+    typer.echo(plain(json.dumps(data, ensure_ascii=False, indent=2)), file=sys.stdout)

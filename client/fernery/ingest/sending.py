@@ -64,7 +64,7 @@ class Sender:
                 digest.update(block)
             # What is piped in has no name, and must not replace what was piped in before.
             source = f"stdin-{digest.hexdigest()[:12]}" if item.kind == "stream" else item.source
-            options = {"source": source, "wait": 0} | self.options
+            options: dict[str, Any] = {"source": source, "wait": 0} | self.options
             options.pop("poll_minutes", None)
             name = options["source"] if item.kind == "stream" else source
             options["filename"] = "commits.jsonl" if item.kind == "history" else PurePath(name).name
