@@ -80,7 +80,7 @@ def read_inner(
     document = Document(path, name, encoding=encoding, depth=parent.depth + 1)
     inner = replace(reading, warnings=[], failed_parts=[])
     count = 0
-    with SpooledTemporaryFile(_HELD_BYTES, dir=reading.folder) as held:
+    with SpooledTemporaryFile(_HELD_BYTES, dir=str(reading.folder)) as held:
         try:
             for record in read_document(document, inner):
                 if not is_from_chat(record):

@@ -22,6 +22,7 @@ _CONTROLS = re.compile(r"[\x01-\x06\x10-\x19]")
 _JSON_OBJECT = re.compile(r'[\[\s]*\{\s*"(?:[^"\\\n]|\\.)*"\s*:')
 _JSON_OPENING = re.compile(r'[\[\s]*(\{\s*("|$)|("[^"\n]*"|[-\d.]+)\s*,)')
 _JSON_LINE = re.compile(r'[{}\]"]|\[\s*([\["{]|[-\d.]+\s*(,|\]$)|$)')
+_JSON_WRAPPER = re.compile(r"((```|//).*\n\s*)+(?=[\[{])")
 _HEADER = re.compile(r"([!-9;-~]+):(.*(?:\n[ \t].*)*)\n?")
 _WRITTEN_HEADERS = {"from", "to", "cc", "date", "subject"}
 _MACHINE_HEADERS = {"message-id", "mime-version", "received", "return-path", "delivered-to"}
@@ -40,14 +41,21 @@ _FRONT_MATTER = re.compile(
 )
 _MARKDOWN_BLOCK = re.compile(r"^(```|~~~[a-z]*$|\|? *:?-{3,}:? *\| *:?-{3,}|\| *:?-+:? *\|)", re.M)
 _MARKDOWN_HEADING = re.compile(r"^#{1,6} +\S", re.M)
-_MARKDOWN_INLINE = re.compile(
-    r"\[\[[^\[\]\n]+\]\]|\[[^\[\]\n]*\]\([^\s()]+[ )]|\*\*\w[^*\n]*\*\*|(?<![\w`])`[^`'\n]+`"
-    r"|^ *[-*] \[[ xX]\] |^> \[!|\S\n(={3,}|-{3,})$|(?<!\S)#[^\W\d_][\w/-]+(?![^\s.,])",
+_MARKDOWN_LINK = re.compile(
+    r"\[\[[^\[\]\n]+\]\]|\[[^\[\]\n]*\]\([^\s()]+[ )]|^ *[-*] \[[ xX]\] |^> \[!", re.M
+)
+# Plain text has these now and then, so they count only where they are frequent.
+_MARKDOWN_HINT = re.compile(
+    r"\*\*\w[^*\n]*\*\*|(?<![\w`])`[^`'\n]+`"
+    r"|\S\n(={3,}|-{3,})$|(?<!\S)#[^\W\d_][\w/-]+(?![^\s.,])",
     re.M,
 )
+_CHARS_A_HINT = 2_000
+_FENCED = re.compile(r"^ *(```|~~~).*?(^ *\1|\Z)", re.M | re.DOTALL)
 _CODE_LINE = re.compile(
-    r"([{};]|\):|\\)$|^\s*([\w.\[\]\"'-]+ ?[+:]?= ?\S|[\w.]+\(.*\)$|[})\]],?$|#include\b"
-    r"|(import|from [\w.]+ import|def|class|return|export|const) \S|\s[a-z_-]+:( \S+)?$)"
+    r"([{}]|\):|\\|\*/|[=(_].*;)$"
+    r"|^\s*([\w.\[\]\"'-]+ ?[+:]?= ?\S|[\w.]+\(.*\)$|[})\]],?$|/[/*]|\"\"\"|>>> |\s[a-z_-]+:( \S+)?$"
+    r"|#\s*(include|define|ifn?def|endif)\b|(import|from [\w.]+ import|def|class|return|const) \S)"
 )
 
 
@@ -60,7 +68,7 @@ def head_text(head: bytes) -> str | None:
     sample = text[:_PROSE_CHARS]
     # A few stray control characters do not make a text binary.
     nuls, controls = sample.rstrip("\0").count("\0"), len(_CONTROLS.findall(sample))
-    if controls > 2 + len(sample) / 100 or nuls > 2 + len(sample) / 5:
+    if controls > 2 + len(sample) / 100 or nuls > (20 if controls > 5 else 2 + len(sample) / 5):
         return None
     return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -69,6 +77,8 @@ def text_format(text: str) -> str:
     text = text.lstrip()
     if _is_json(text):
         return json_app(text) or "json"
+    if (wrapper := _JSON_WRAPPER.match(text)) and json_app(text[wrapper.end() :]):
+        raise Unreadable("it is a chat export after a code fence or a comment. Remove that.")
     if _SUBTITLES.match(text):
         return "subtitles"
     if text.startswith("From ") and _is_mail(text.partition("\n")[2]):
@@ -141,11 +151,17 @@ def _prose_format(text: str) -> str:
     # A table's cells can hold Markdown, so only what precedes its first quote counts.
     if not _MARKDOWN_BLOCK.search(text.partition('"')[0]) and looks_delimited(text[:_PROSE_CHARS]):
         return "csv"
-    if _MARKDOWN_BLOCK.search(text):
-        return "markdown"
+    sample = text[:_PROSE_CHARS]
     # In a program, "# " opens a comment and not a heading.
-    lines = [line.rstrip()[-300:] for line in text[:_PROSE_CHARS].split("\n") if line.strip()]
-    if sum(bool(_CODE_LINE.search(line)) for line in lines) > max(1, len(lines) / 4):
+    if _is_code(_FENCED.sub("", sample)):
         return "text"
-    is_marked = _MARKDOWN_HEADING.search(text) or _MARKDOWN_INLINE.search(text[:_PROSE_CHARS])
-    return "markdown" if is_marked else "text"
+    if any(sign.search(text) for sign in (_MARKDOWN_BLOCK, _MARKDOWN_HEADING, _MARKDOWN_LINK)):
+        return "markdown"
+    return (
+        "markdown" if len(_MARKDOWN_HINT.findall(sample)) > len(sample) / _CHARS_A_HINT else "text"
+    )
+
+
+def _is_code(text: str) -> bool:
+    lines = [line.rstrip()[-300:] for line in text.split("\n") if line.strip()]
+    return sum(bool(_CODE_LINE.search(line)) for line in lines) > max(1, len(lines) / 4)

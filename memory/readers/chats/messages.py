@@ -35,7 +35,7 @@ def turn(app: str, role: str, thread: str, title: Any, at: datetime | None) -> R
         text="",
         type="episodic",
         kind="message",
-        title=string(title) or None,
+        title=" ".join(string(title).split()) or None,
         author=role,
         thread=thread,
         at=at,

@@ -7,7 +7,7 @@ from typing import Any
 
 from memory.readers.chats.messages import Item, objects, string
 
-_SPAN = re.compile(r"<([@#!]?)([^<>|\s][^<>|]*)(?:\|([^<>]*))?>")
+_SPAN = re.compile(r"<([@#!]|(?=[a-z][\w+.-]*:))([^<>|]+)(?:\|([^<>]*))?>")
 _FILE_TOKEN = re.compile(r"[?&](amp;)?t=xox[\w-]+")
 _ESCAPES = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}
 _NO_FALLBACK = "This content can't be displayed."

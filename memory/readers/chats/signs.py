@@ -18,6 +18,7 @@ _KEYS = [
 _ITEM_PREFIXES = ("", "item", "conversations.item")
 _EVENTS = 20_000
 _PREFIX_CHARS = 1_000
+_LENIENT = re.compile(r"(?<=[:,\s])(NaN|-?Infinity)\b")
 _CHATGPT_NODE = re.compile(r'"author"\s*:\s*\{[^{}]*(\{[^{}]*\}[^{}]*)?"role"\s*:')
 _GEMINI_ACTIVITY = re.compile(
     r'"(header"\s*:|products"\s*:\s*\[)\s*"[^"]{0,30}(Gemini|Bard)\b', re.A
@@ -48,7 +49,8 @@ def html_app(head: str) -> str | None:
 def _item_keys(head: str) -> set[str]:
     """The keys of the first items, as far as the text goes."""
     keys = set()
-    events = ijson.parse(head.encode(errors="replace"), multiple_values=True, buf_size=512)
+    strict = _LENIENT.sub(" 0", head).encode(errors="replace")
+    events = ijson.parse(strict, multiple_values=True, buf_size=512)
     with suppress(ijson.JSONError, ValueError, ArithmeticError):
         for prefix, event, value in islice(events, _EVENTS):
             if event == "map_key" and prefix in _ITEM_PREFIXES:
