@@ -54,7 +54,8 @@ _CHARS_A_HINT = 2_000
 _FENCED = re.compile(r"^ *(```|~~~).*?(^ *\1|\Z)", re.M | re.DOTALL)
 _CODE_LINE = re.compile(
     r"([{}]|\):|\\|\*/|[=(_].*;)$"
-    r"|^\s*([\w.\[\]\"'-]+ ?[+:]?= ?\S|[\w.]+\(.*\)$|[})\]],?$|/[/*]|\"\"\"|>>> |\s[a-z_-]+:( \S+)?$"
+    r"|^\s*([\w.\[\]\"'-]+ ?[+:]?= ?\S|[\w.]+\(.*\)$|[})\]],?$|/[/*]|\"\"\"|>>> "
+    r"|\s[a-z_-]+:( \S+)?$"
     r"|#\s*(include|define|ifn?def|endif)\b|(import|from [\w.]+ import|def|class|return|const) \S)"
 )
 
