@@ -74,27 +74,32 @@ _UNLIKE_LATIN = re.compile(
     r"|[\ufffd\x80-\x9fƒˆ]"
 )
 _AROUND_HIGH_BYTES = re.compile(rb"[\x80-\xff](?:[\x00-\x7f]{0,60}[\x80-\xff]){0,2000}")
-# Lists of names hold no common words. Other encodings seldom start a character with these bytes.
-_SHIFT_JIS_WORD = re.compile(rb"(?<![\x80-\xff])(?:[\x81-\x98][\x40-\xfc]){2}")
+_SHIFT_JIS_WORD = re.compile(rb"(?:[\x81-\x98][\x40-\xfc]){2,}")
+_COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*[mK]")
 _STRAY_BYTES = "fernery.stray_bytes"
 
 
 class _Text(io.TextIOWrapper):
     def read(self, size: int | None = -1, /) -> str:
-        return normalize("NFC", super().read(size))
+        return tidy(super().read(size))
 
     def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
-        return normalize("NFC", super().readline(size))
+        return tidy(super().readline(size))
 
 
 def open_text(document: Document, *, composed: bool = True) -> TextIO:
-    """Without `composed`, accents stay as they were written instead of becoming NFC."""
+    """Without `composed`, the text is not passed through `tidy`."""
     return _open(document.path.open("rb"), document.encoding, composed=composed)
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
     with _open(io.BytesIO(data), declared, composed=True) as text:
         return text.read()
+
+
+def tidy(text: str) -> str:
+    """In NFC, with plain spaces, and without the colour codes that a terminal leaves in a log."""
+    return normalize("NFC", _COLOUR_CODES.sub("", text)).replace("\xa0", " ")
 
 
 def share_read(text: TextIO, document: Document) -> float:
@@ -161,16 +166,23 @@ def _mostly_fits(sample: bytes, encoding: str) -> bool:
 
 
 def _guess(sample: bytes) -> str:
+    if _is_shift_jis(sample):
+        return "cp932"
     for encoding, alphabet in _ALPHABETS:
         if _spells(sample.decode(encoding, "replace"), alphabet + alphabet.upper() + "ªºµ"):
             return encoding
     familiar = {encoding: _familiarity(sample, encoding) for encoding in _SCRIPTS}
     if max(familiar.values()) >= _LEAST_FAMILIAR:
         return max(familiar, key=familiar.__getitem__)
-    if _SHIFT_JIS_WORD.search(sample) and "\ufffd" not in sample.decode("cp932", "replace"):
-        return "cp932"
     best = from_bytes(sample, cp_isolation=_GUESSED, preemptive_behaviour=False).best()
     return best.encoding if best else "cp1252"
+
+
+def _is_shift_jis(sample: bytes) -> bool:
+    """Its bytes are those of Western quotation marks, but those seldom come every second byte."""
+    text = sample.decode("cp932", "replace")
+    in_words = sum(map(len, _SHIFT_JIS_WORD.findall(sample))) // 2
+    return "\ufffd" not in text and in_words >= max(3, 0.6 * len(_NOT_ASCII.findall(text)))
 
 
 def _spells(text: str, alphabet: str) -> bool:

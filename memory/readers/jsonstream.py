@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from math import isfinite
 from typing import Any, TextIO
-from unicodedata import normalize
 
 from core import limits
 from memory.readers.base import Document, Reading, Unreadable
-from memory.readers.decoding import open_text, share_read
+from memory.readers.decoding import open_text, share_read, tidy
 
 TEXT_FIELDS = ("text", "content", "body")
 _WRAPPERS = ("conversations", "memories", "records", "items", "results", "entries", "rows", "data")
@@ -49,7 +48,7 @@ def json_items(
 
 def _clean(value: Any, depth: int) -> Any:
     if isinstance(value, str):
-        return value if value.isascii() else normalize("NFC", _SURROGATES.sub("\ufffd", value))
+        return tidy(value if value.isascii() else _SURROGATES.sub("\ufffd", value))
     if isinstance(value, float):
         return value if isfinite(value) else None
     if not isinstance(value, dict | list):

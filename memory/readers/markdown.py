@@ -43,7 +43,7 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
     return True
 
 
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 200}).enable("table")
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 50}).enable("table")
 _PARSER.inline.ruler.before("link", "wiki_link", _wiki_link)
 # Keeps an escaped \# apart from the word after it, so that it makes no tag.
 _PARSER.disable("text_join")

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from lxml import etree
 
 from memory.readers.base import Unreadable
 from memory.readers.splitting import Block, row_text
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _UNSEEN = {"title", "script", "style", "template", "svg", "select", "iframe", "rt", "rp"}
 _UNSEEN |= {"annotation", "annotation-xml", "xml"}

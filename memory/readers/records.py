@@ -104,9 +104,9 @@ def _record(item: dict[str, Any], title: str | None) -> Record:
     text = others.pop(text_field).strip()
     record.thread = take(as_label, "thread")
     record.kind = take(as_label, "kind") or record.kind
-    record.type = take(lambda value: value in _TYPES and value, "type") or record.type
-    record.evidence = take(lambda value: value in _EVIDENCE and value, "evidence") or "direct"
-    record.page = take(lambda value: value if _is_page(value) else None, "page")
+    record.type = take(_one_of(_TYPES), "type") or record.type
+    record.evidence = take(_one_of(_EVIDENCE), "evidence") or "direct"
+    record.page = take(_as_page, "page")
     metadata = others.pop("metadata") if isinstance(others.get("metadata"), dict) else {}
     if _is_exported(item):
         # The rest tells how it was stored, not what it says.
@@ -116,8 +116,12 @@ def _record(item: dict[str, Any], title: str | None) -> Record:
     return record
 
 
-def _is_page(value: Any) -> bool:
-    return type(value) is int and 0 < value < 1_000_000
+def _one_of(choices: tuple[str, ...]) -> Callable[[Any], str | None]:
+    return lambda value: value if value in choices else None
+
+
+def _as_page(value: Any) -> int | None:
+    return value if type(value) is int and 0 < value < 1_000_000 else None
 
 
 def _filterable(fields: dict[str, Any]) -> dict[str, Any]:

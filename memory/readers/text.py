@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from memory.readers.base import Document, Reading, Record
 from memory.readers.decoding import open_text, share_read
@@ -24,8 +24,10 @@ _CODE = re.compile(r"[{}=\t]|\w[(_]\w|\S {3,}\S|^(?:import|from \S+ import) ")
 def read(document: Document, reading: Reading) -> Iterator[Record]:
     with open_text(document) as text:
         lines = iter(lambda: text.readline(_PARAGRAPH_CHARS), "")
-        like = Record(text="", title=document.stem, url=document.url)
-        for record in split_blocks(_blocks(_whole_words(lines)), like):
+        blocks = (block for block in _blocks(_whole_words(lines)) if block.text)
+        first = next(blocks, Block(""))
+        like = Record(text="", title=None if first.level == 1 else document.stem, url=document.url)
+        for record in split_blocks(chain([first], blocks), like):
             reading.progress(document, share_read(text, document))
             yield record
 

@@ -15,6 +15,7 @@ from tests.support.texts import Files, quick
         ("utf-16-le", "Привет мир тут"),
         ("utf-16-be", "Zoë"),
         ("cp1252", "café"),
+        ("cp1252", "“I’m sure it’s Ana’s"),
         ("cp1252", "“Zoë” paid 5 € – it’s 20°C"),
         ("cp1252", "José,Málaga\nSøren,Århus\nMüller,Köln"),
         ("cp1250", "Příliš žluťoučký kůň"),
@@ -62,6 +63,10 @@ def test_an_accent_deep_in_a_large_file_is_found(tmp_path, encoding):
 def test_accents_are_composed(tmp_path):
     with open_text(Files(tmp_path).document("Zoe\u0308\n")) as text:
         assert list(text) == ["Zoë\n"]
+
+
+def test_fixed_spaces_and_colour_codes_are_tidied_away():
+    assert decode("\x1b[32mAll\xa0well\x1b[0m".encode()) == "All well"
 
 
 @quick

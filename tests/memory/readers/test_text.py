@@ -27,7 +27,7 @@ Tools
 
 def test_wrapped_prose_is_joined_under_its_headings(files):
     prose, tools = files.records(NOTES, name="Plan.txt")
-    assert (prose.title, tools.title) == ("Plan › Garden", "Plan › Garden › Tools")
+    assert (prose.title, tools.title) == ("Garden", "Garden › Tools")
     assert "every one of them" in prose.text
     assert "\n" not in prose.text
     assert tools.text == "- spade\n- fork"
