@@ -12,7 +12,7 @@ import pytest
 
 from fernery import Client, FerneryError
 from tests.support.folders import commit, run_git, write
-from tests.support.server import FERNERY, clean_environment, eventually
+from tests.support.server import FERNERY, clean_environment, eventually, run_fernery
 
 
 @pytest.fixture
@@ -155,14 +155,17 @@ def test_ctrl_c_cancels_the_job(fernery, client, tmp_path, monkeypatch):
     assert texts(client, "stopped") == []
 
 
-def test_an_export_is_written_in_the_format_that_its_name_asks_for(fernery, tmp_path, monkeypatch):
+def test_an_export_is_written_in_the_format_that_its_name_asks_for(
+    fernery, client_env, tmp_path, monkeypatch
+):
     fernery("add", "The ferry leaves at 07:10", "--collection", "out")
     monkeypatch.chdir(tmp_path)
     export = ["export", "--collection", "out"]
     fernery(*export, "a.csv")
     with (tmp_path / "a.csv").open(encoding="utf-8-sig") as file:
         assert [row["text"] for row in csv.DictReader(file)] == ["The ferry leaves at 07:10"]
-    assert json.loads(fernery(*export, "-", "--format", "jsonl"))["collection"] == "out"
+    piped = run_fernery(*export, "-", "--format", "jsonl", env=client_env)
+    assert (json.loads(piped.stdout)["collection"], piped.stderr) == ("out", "")
     fernery(*export, "a.zip")
     assert zipfile.is_zipfile("a.zip")
     fernery(*export, "notes", "--format", "markdown")
@@ -170,6 +173,35 @@ def test_an_export_is_written_in_the_format_that_its_name_asks_for(fernery, tmp_
     with pytest.raises(FerneryError, match="new or empty folder"):
         fernery(*export, "notes", "--format", "markdown")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "a.zip", "notes"]
+
+
+def test_an_export_is_downloaded_from_its_link_whole_or_not_at_all(fernery, tmp_path, monkeypatch):
+    fernery("add", "The bus leaves at noon", "--collection", "linked")
+    call, download = Client.call, Client.download
+
+    def without_waiting(self, tool, **arguments):
+        return call(self, tool, **arguments | ({"wait": 0} if tool == "memory_export" else {}))
+
+    def breaking(self, url, file):
+        download(self, url, file)
+        raise FerneryError("Cut off.", "unreachable")
+
+    monkeypatch.setattr(Client, "call", without_waiting)
+    command = [
+        "export",
+        str(path := tmp_path / "a.jsonl"),
+        "--collection",
+        "linked",
+        "--status",
+        "all",
+    ]
+    fernery(*command)
+    fernery("add", "The tram leaves at one", "--collection", "linked")
+    monkeypatch.setattr(Client, "download", breaking)
+    with pytest.raises(FerneryError, match="Cut off"):
+        fernery(*command)
+    assert json.loads(path.read_text())["text"] == "The bus leaves at noon"
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_a_bundle_moves_memories_to_another_account(fernery, server, tmp_path):

@@ -42,6 +42,7 @@ def export(
         Format | None, Option(help="Default: by FILE's extension, else bundle.")
     ] = None,
     media: Annotated[bool, Option("--media", help="Include the attachments' bytes.")] = False,
+    status: Annotated[str | None, Option(help="Default: all for a bundle, else current.")] = None,
     collection: filters.Collection = None,
     type: filters.Types = None,
     kind: filters.Kinds = None,
@@ -51,6 +52,8 @@ def export(
     thread: filters.Thread = None,
     since: filters.Since = None,
     until: filters.Until = None,
+    as_of: filters.AsOf = None,
+    known_at: filters.KnownAt = None,
     where: filters.Where = None,
     as_json: AsJson = False,
     url: Url = None,
@@ -66,6 +69,7 @@ def export(
     arguments = given(
         format=format,
         media=media or None,
+        status=status,
         collection=collection,
         types=type,
         kinds=kind,
@@ -75,6 +79,8 @@ def export(
         thread=thread,
         since=since,
         until=until,
+        as_of=as_of,
+        known_at=known_at,
         where=json_object(where, option="--where"),
     )
     with Client(url, api_key) as client, _writing(file):
@@ -114,10 +120,10 @@ def _check_is_empty(folder: Path) -> None:
 
 
 def _write(client: Client, result: dict[str, Any], file: IO[bytes]) -> None:
-    if "url" in result:
-        client.download(result["url"], file)
-    else:
+    if "data" in result:
         file.write(base64.b64decode(result["data"]))
+    else:
+        client.download(result["url"], file)
 
 
 def _save(client: Client, result: dict[str, Any], file: Path | None, *, unpacks: bool) -> Path:

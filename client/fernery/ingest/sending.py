@@ -68,7 +68,9 @@ class Sender:
             options.pop("poll_minutes", None)
             name = options["source"] if item.kind == "stream" else source
             options["filename"] = "commits.jsonl" if item.kind == "history" else PurePath(name).name
-            if loaded := self._loaded(digest.hexdigest(), options):
+            if self.tool == "memory_import":  # a bundle's memories name their own sources
+                del options["source"]
+            elif loaded := self._loaded(digest.hexdigest(), options):
                 return loaded
             size = file.tell() or 1
 
@@ -81,7 +83,7 @@ class Sender:
 
     def _loaded(self, sha256: str, options: dict[str, Any]) -> Job | None:
         """Asks whether the server has these bytes already, which saves the upload."""
-        if self.tool != "memory_ingest" or options.get("preview"):
+        if options.get("preview"):
             return None
         try:
             return self.jobs.call(self.tool, sha256=sha256, **options)
