@@ -5,6 +5,7 @@ from gateway.health import healthz
 from gateway.rest.attachments import AttachmentView
 from gateway.rest.base import unknown_route
 from gateway.rest.calls import McpShapedToolView, ToolView
+from gateway.rest.exports import ExportView
 from gateway.rest.openapi import DocumentView
 from gateway.rest.routes import resource_routes
 
@@ -17,6 +18,7 @@ urlpatterns = [
     re_path(r"^api/v1/attachments/(?P<uid>[^/]+)/?$", AttachmentView.as_view(), name="api-file"),
     re_path(r"^api/v1/(?P<name>[^/]+)/?$", ToolView.as_view(), name="api-tool"),
     re_path(r"^api/tool/(?P<name>[^/]+)/?$", McpShapedToolView.as_view(), name="api-mcp-tool"),
+    re_path(r"^api/exports/(?P<token>[^/]+)/[^/]*$", ExportView.as_view(), name="api-export"),
     path("api/openapi.json", DocumentView.as_view(), name="api-document"),
     path("api/docs/", docs_page, name="api-docs"),
     path("api/docs", docs_page),

@@ -7,10 +7,12 @@ class MemoryConfig(AppConfig):
     def ready(self) -> None:
         from core import hooks
         from memory import retention
+        from memory.bundles.results import forget_exports
         from memory.files.sweeping import sweep_files
         from memory.images.indexing import request_missing
         from memory.jobs.expiry import expire_jobs
 
+        hooks.memories_erased.register(forget_exports)
         hooks.housekeeping.register(retention.purge_due)
         hooks.housekeeping.register(expire_jobs)
         hooks.housekeeping.register(sweep_files)

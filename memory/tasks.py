@@ -1,6 +1,8 @@
 from celery import shared_task
 from django.db.models import Q
 
+from memory.bundles.exporting import run_export
+from memory.bundles.importing import run_import
 from memory.chores import Handler, overdue_chores, run_due_chores, wake_worker
 from memory.conflicts.judging import judge_conflicts
 from memory.decisions.rewriting import rewrite_decisions
@@ -13,16 +15,20 @@ from memory.ingest.sources import poll_due_sources
 from memory.jobs import running
 from memory.jobs.queue import RUN_JOBS
 from memory.models import Chore, Job
+from memory.organising import organise_space, request_organising
 
 HANDLERS: dict[str, Handler] = {
     Chore.Kind.INDEX: reindex_space,
     Chore.Kind.IMAGES: index_images,
+    Chore.Kind.ORGANISE: organise_space,
     Chore.Kind.TUNE: tune_space,
     Chore.Kind.JUDGE: judge_conflicts,
     Chore.Kind.REWRITE: rewrite_decisions,
 }
 JOB_HANDLERS: dict[str, running.Handler] = {
     Job.Kind.INGEST: run_ingest,
+    Job.Kind.IMPORT: run_import,
+    Job.Kind.EXPORT: run_export,
 }
 
 
@@ -50,4 +56,5 @@ def sweep() -> None:
 def find_work() -> None:
     request_reindexing()
     request_tuning(Q(chores=None))
+    request_organising()
     poll_due_sources()

@@ -1,5 +1,5 @@
 """The memory tools. Importing a module registers its tools."""
 
-from memory.tools import adding, changing, decisions, finding, images, ingest, time
+from memory.tools import adding, changing, decisions, finding, images, ingest, time, transfer
 
-__all__ = ["adding", "changing", "decisions", "finding", "images", "ingest", "time"]
+__all__ = ["adding", "changing", "decisions", "finding", "images", "ingest", "time", "transfer"]
