@@ -35,6 +35,9 @@ class Hook(Generic[F]):
 page_caller: Hook[Callable[[HttpRequest], Caller]] = Hook()
 """Turns a signed-in request into a caller."""
 
+memories_erasing: Hook[Callable[[Sequence[int]], None]] = Hook()
+"""Called with the primary keys of memories, under their collections' locks, just before they go."""
+
 memories_erased: Hook[Callable[[int, Sequence[str]], None]] = Hook()
 """Called inside the deleting transaction, with a space's primary key and the erased public ids."""
 

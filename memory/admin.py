@@ -97,6 +97,7 @@ for model, base, columns in [
     (models.Chore, OfSpaceAdmin, ["space", "due_at", "attempts", "error"]),
     (models.Blob, OfSpaceAdmin, ["space", "media_type", "size", "stored"]),
     (models.Attachment, OfMemoryAdmin, ["memory", "name"]),
+    (models.Pending, OfMemoryAdmin, ["memory", "stage"]),
     (models.Piece, OfMemoryAdmin, ["memory", "identity"]),
     (models.Derivation, OfMemoryAdmin, ["memory"]),
 ]:

@@ -23,6 +23,7 @@ Handler = Callable[[int], Iterator[object]]
 LEASE = timedelta(minutes=2)
 # A long chore gives way after this, so that one space cannot keep the workers from the others.
 TURN_SECONDS = 30
+_WAIT_SECONDS = 0.2
 _FIRST_RETRY_SECONDS = 5
 _LONGEST_RETRY_SECONDS = 300
 
@@ -69,8 +70,31 @@ def overdue_chores() -> QuerySet[Chore]:
     return due_chores().filter(due_at__lt=timezone.now() - timedelta(seconds=TURN_SECONDS))
 
 
+def finish_chore(
+    space_id: int, kind: Chore.Kind, handler: Handler, *, tick: Callable[[], None]
+) -> None:
+    """Do a chore now, or wait for the worker that is at it. `tick` is called between steps."""
+    request_chore(space_id, kind)
+    row = Chore.objects.filter(space=space_id, kind=kind)
+    row.update(due_at=timezone.now())
+    while row.exists():
+        tick()
+        if _claim(row):
+            try:
+                for _ in handler(space_id):
+                    row.update(leased_until=timezone.now() + LEASE)
+                    tick()
+            finally:
+                row.update(leased_until=None)
+            row.filter(leased_until=None).delete()
+            return
+        if failed := row.exclude(error="").filter(due_at__gt=timezone.now()).first():
+            raise Unavailable(f"Upkeep failed, and will be tried again: {failed.error}")
+        time.sleep(_WAIT_SECONDS)
+
+
 def run_due_chores(handlers: Mapping[str, Handler]) -> None:
-    while chore := _claim():
+    while chore := _claim(Chore.objects.all()):
         row = Chore.objects.filter(pk=chore.pk)
         try:
             finished = _take_turn(row, handlers[chore.kind](chore.space_id))
@@ -83,8 +107,8 @@ def run_due_chores(handlers: Mapping[str, Handler]) -> None:
 
 
 @transaction.atomic
-def _claim() -> Chore | None:
-    chore = due_chores().select_for_update(skip_locked=True).order_by("due_at").first()
+def _claim(among: QuerySet[Chore]) -> Chore | None:
+    chore = (among & due_chores()).select_for_update(skip_locked=True).order_by("due_at").first()
     if chore:
         chore.leased_until = timezone.now() + LEASE
         chore.save(update_fields=["leased_until"])

@@ -87,7 +87,7 @@ def _attachments_of(memory_pk: int) -> QuerySet[Attachment]:
 
 
 def _identity(blob: Blob, name: str) -> tuple[str, str]:
-    return blob.sha256.lower(), file_name(name)
+    return blob.sha256, file_name(name)
 
 
 def _release(blob_pks: Iterable[int]) -> None:
@@ -105,7 +105,7 @@ def _filled(memory_pk: int, blobs: list[Blob]) -> list[Blob]:
     """With the real file in the place of each placeholder, if the collection has it."""
     filled = []
     for blob in blobs:
-        real = Blob.objects.filter(space_id=blob.space_id, sha256=blob.sha256.lower(), stored=True)
+        real = Blob.objects.filter(space_id=blob.space_id, sha256=blob.sha256, stored=True)
         found = None if blob.stored else real.first()
         filled.append(found if found and _beside(memory_pk).filter(blob=found).exists() else blob)
     return filled
@@ -113,7 +113,7 @@ def _filled(memory_pk: int, blobs: list[Blob]) -> list[Blob]:
 
 def _fill_placeholders(memory_pk: int, blobs: list[Blob]) -> bool:
     """Give these bytes to whatever in the collection was waiting for them."""
-    real = {blob.sha256.upper(): blob for blob in blobs if blob.stored}
+    real = {blob.sha256: blob for blob in blobs if blob.stored}
     waiting = Blob.objects.filter(space_id=blobs[0].space_id, sha256__in=real, stored=False)
     filled = [
         placeholder.pk

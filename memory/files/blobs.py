@@ -64,15 +64,14 @@ def put_blob(space_id: int, upload: Upload) -> Blob:
 def placeholder_blob(space_id: int, *, sha256: str, size: int, media_type: str) -> Blob:
     """Stands for bytes that were left out. `attach` fills it, from its own collection only.
 
-    Knowing a hash must not open the bytes, so it never shares their row: it spells the hash in
-    capitals. Lower it before showing it.
+    Knowing a hash must not open the bytes, so it never shares their row.
     """
     if not _SHA256.fullmatch(sha256):
         raise InvalidArgument("An attachment's sha256 must be 64 hexadecimal digits.")
     described = {"size": size, "media_type": media_type, "stored": False}
     blob, _ = Blob.objects.update_or_create(
         space_id=space_id,
-        sha256=sha256.upper(),
+        sha256=sha256.lower(),
         stored=False,
         defaults={"touched_at": timezone.now()},
         create_defaults=described,

@@ -26,6 +26,9 @@ WITH passages AS (
 ), passage AS (
     INSERT INTO memory_passage (id, memory_id, start, stop, terms)
     SELECT id, memory_id, start, stop, terms FROM passages
+), pending AS (
+    INSERT INTO memory_pending (memory_id, collection_id)
+    SELECT memory_id, collection_id FROM passages WHERE id = memory_id << {ORDINAL_BITS}
 ), posting AS (
     INSERT INTO memory_posting (passage_id, memory_id, space_id, collection_id, term, weight)
     SELECT id, id >> {ORDINAL_BITS}, %(space)s, collection_id, term, weight FROM unnest(

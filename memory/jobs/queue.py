@@ -18,6 +18,7 @@ CAPABILITY_OF = {
     Job.Kind.INGEST: "ingest",
     Job.Kind.IMPORT: "transfer",
     Job.Kind.EXPORT: "transfer",
+    Job.Kind.MAINTAIN: "structure",
 }
 
 

@@ -26,15 +26,15 @@ _FIRST_RETRY_SECONDS = 2
 
 
 def due_jobs() -> QuerySet[Job]:
-    """The jobs of one source run in order, and so do the imports into one space."""
+    """The jobs of one source run in order, and so do a space's imports and its maintenance."""
     now = timezone.now()
     unfinished = Job.objects.filter(status__in=UNFINISHED)
     earlier = unfinished.filter(pk__lt=OuterRef("pk"))
     return unfinished.filter(
         Q(leased_until=None) | Q(leased_until__lt=now),
         ~Exists(earlier.filter(source=OuterRef("source"))),
-        ~Q(kind=Job.Kind.IMPORT)
-        | ~Exists(earlier.filter(space=OuterRef("space"), kind=Job.Kind.IMPORT)),
+        ~Q(kind__in=[Job.Kind.IMPORT, Job.Kind.MAINTAIN])
+        | ~Exists(earlier.filter(space=OuterRef("space"), kind=OuterRef("kind"))),
         due_at__lte=now,
     )
 

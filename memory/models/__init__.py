@@ -13,6 +13,7 @@ from memory.models.memories import (
     Revision,
     Status,
 )
+from memory.models.pending import Pending
 from memory.models.rejections import Rejection
 from memory.models.sources import Piece, Source
 from memory.models.spaces import DEFAULT_COLLECTION, Collection, Space
@@ -40,6 +41,7 @@ __all__ = [
     "MemoryType",
     "Outcome",
     "Passage",
+    "Pending",
     "Piece",
     "Posting",
     "Premise",

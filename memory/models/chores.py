@@ -12,6 +12,7 @@ class Chore(models.Model):
         TUNE = "tune", "Refresh statistics and the HNSW index"
         JUDGE = "judge", "Ask the language model about open conflicts"
         REWRITE = "rewrite", "Ask the language model for decisions' strategies"
+        ORGANISE = "organise", "Place new memories in the tree, and link them"
         IMAGES = "images", "Index images that lack CLIP vectors"
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="chores", db_index=False)

@@ -19,7 +19,9 @@ class Blob(models.Model):
     )
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["space", "sha256"], name="blob_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["space", "sha256", "stored"], name="blob_once")
+        ]
 
     def __str__(self) -> str:
         return self.sha256

@@ -19,7 +19,7 @@ class BitsField(models.Field):
         return "varbit"
 
 
-def _link(to: type[models.Model], *, indexed: bool = False) -> Any:
+def bulk_link(to: type[models.Model], *, indexed: bool = False) -> Any:
     on_delete = models.CASCADE if indexed else models.DO_NOTHING
     return models.ForeignKey(to, on_delete, db_constraint=False, db_index=indexed, related_name="+")
 
@@ -28,7 +28,7 @@ class Passage(models.Model):
     """The indexed piece of a memory. Its id is the memory's, shifted left, plus its ordinal."""
 
     id = models.BigIntegerField(primary_key=True)
-    memory = _link(Memory, indexed=True)
+    memory = bulk_link(Memory, indexed=True)
     start = models.IntegerField()
     stop = models.IntegerField()
     terms = models.BinaryField(help_text="The hash of each distinct stem, and its BM25 weight.")
@@ -40,10 +40,10 @@ class Passage(models.Model):
 class Posting(models.Model):
     """One term, or one entity, of one passage."""
 
-    memory = _link(Memory, indexed=True)
-    passage = _link(Passage)
-    space = _link(Space)
-    collection = _link(Collection)
+    memory = bulk_link(Memory, indexed=True)
+    passage = bulk_link(Passage)
+    space = bulk_link(Space)
+    collection = bulk_link(Collection)
     term = models.BigIntegerField()
     weight = models.SmallIntegerField(help_text="BM25's term-frequency factor, in thousandths.")
 
@@ -63,10 +63,10 @@ class Posting(models.Model):
 class Sketch(models.Model):
     """The signs of a passage's vector, in a narrow row that is quick to scan."""
 
-    memory = _link(Memory, indexed=True)
-    passage = _link(Passage)
-    space = _link(Space)
-    collection = _link(Collection)
+    memory = bulk_link(Memory, indexed=True)
+    passage = bulk_link(Passage)
+    space = bulk_link(Space)
+    collection = bulk_link(Collection)
     tag = models.IntegerField(help_text="Stands for the embedder and its dimension.")
     bits = BitsField()
 
@@ -90,7 +90,7 @@ class Encoding(models.Model):
     passage = models.OneToOneField(
         Passage, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="+"
     )
-    memory = _link(Memory, indexed=True)
+    memory = bulk_link(Memory, indexed=True)
     tag = models.IntegerField(help_text="Stands for the embedder and its dimension.")
     vector = models.BinaryField()
     signs = models.BinaryField()
@@ -102,7 +102,7 @@ class Encoding(models.Model):
 class Speaker(models.Model):
     """One word of an author's name, so that a question can be seen to name them."""
 
-    space = _link(Space)
+    space = bulk_link(Space)
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
     word = models.TextField()
     author = models.TextField()
@@ -121,7 +121,7 @@ class Speaker(models.Model):
 class ClaimKey(models.Model):
     """A key that facts share when one might replace the other."""
 
-    memory = _link(Memory, indexed=True)
+    memory = bulk_link(Memory, indexed=True)
     key = models.BigIntegerField(help_text="A hash that takes in the collection.")
 
     class Meta:

@@ -26,6 +26,7 @@ class Job(models.Model):
         INGEST = "ingest"
         IMPORT = "import"
         EXPORT = "export"
+        MAINTAIN = "maintain"
 
     uid = models.CharField("id", max_length=ID_LENGTH, unique=True, default=new_id, editable=False)
     space = models.ForeignKey(Space, models.CASCADE, related_name="jobs")

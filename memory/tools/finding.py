@@ -8,6 +8,7 @@ from core.caller import Caller
 from core.registry import Reply, tool
 from memory import rendering
 from memory.arguments import Filters, Query
+from memory.images.pictures import pictures_of_hits
 from memory.reading.listing import list_memories
 from memory.reading.lookup import get_by_id, get_by_key
 from memory.reading.scope import scope_of
@@ -58,7 +59,7 @@ class ListArguments(Filters):
     cursor: str | None = Field(None, max_length=limits.NAME_CHARS)
 
 
-@tool(title="Recall", capability="read")
+@tool(title="Recall", capability="read", pictures=pictures_of_hits)
 def memory_recall(caller: Caller, args: RecallArguments) -> Reply[Recalled]:
     """Find the memories that answer a question, best first. Name people and dates if you know
     them. Returns nothing when nothing stored is about it. A question about the past also finds

@@ -48,6 +48,7 @@ conflicts AS (
     DELETE FROM memory_conflict
     WHERE earlier_id = ANY(%(ids)s::int8[]) OR later_id = ANY(%(ids)s::int8[])
 ),
+pending AS (DELETE FROM memory_pending WHERE memory_id = ANY(%(ids)s::int8[])),
 derivations AS (
     DELETE FROM memory_derivation
     WHERE memory_id = ANY(%(ids)s::int8[]) OR origin_id = ANY(%(ids)s::int8[])
@@ -184,6 +185,8 @@ def _erase(memories: QuerySet[Memory], *, undo: bool = True) -> int:
         forget_premises(batch)
         erase_rejections(batch)
         detach(batch)
+        for forget_rows in hooks.memories_erasing:
+            forget_rows(batch)
         fetch(_RELEASE_PIECES, {"ids": array(batch)})
         rows = fetch(_DELETE, {"ids": array(batch)})
         delete_rows({pk: collection_id for pk, _, _, collection_id, _ in rows})

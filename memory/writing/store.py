@@ -34,6 +34,9 @@ UPDATE memory_memory SET ({_NAMES}) = ({_VALUES.replace("%(contested)s", "contes
 WHERE id = %(id)s
 """
 _RECORD_REVISION = """
+WITH pending AS (
+    INSERT INTO memory_pending (memory_id, collection_id) VALUES (%(id)s, %(collection_id)s)
+)
 INSERT INTO memory_revision
     (memory_id, known_from, known_until, reason, status, valid_from, valid_until, fields)
 VALUES (

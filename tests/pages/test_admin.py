@@ -1,4 +1,5 @@
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from allauth.account.models import EmailAddress
@@ -25,6 +26,7 @@ from memory.models import (
     Job,
     Memory,
     Passage,
+    Piece,
     Posting,
     Rejection,
     Revision,
@@ -34,7 +36,7 @@ from memory.models import (
     Staged,
 )
 from tests.pages.markup import words
-from tests.support.ingest import ingest
+from tests.support.ingest import send
 
 ROOT = Path(config.__file__).parents[1]
 OUR_MODELS = [
@@ -70,8 +72,9 @@ def _rows(owner):
     owner.call("decision_outcome", id=first, held=True)
     TokenUsage.objects.create(user=owner.user, day=later.at.date(), purpose="judge")
     services.login_link(email=owner.user.email)
-    ingest(owner, "The shed is red.", "shed.txt")
-    Staged.objects.create(job=Job.objects.get(), first=0, vectors=b"[]")
+    job = Job.objects.get(uid=send(owner, "The shed is red.", "shed.txt")["job_id"])
+    Staged.objects.create(job=job, first=0, vectors=b"[]")
+    Piece.objects.create(source=job.source, memory=later, identity=uuid4(), digest=uuid4())
     Derivation.objects.create(memory=later, origin=earlier)
     owner.call("memory_update", id=uid, attachments=[{"filename": "a.txt", "data": "eA=="}])
     ImageVector.objects.create(blob=Blob.objects.get(), bits=b"", vector=b"")
