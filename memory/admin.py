@@ -100,10 +100,19 @@ for model, base, columns in [
     (models.Pending, OfMemoryAdmin, ["memory", "stage"]),
     (models.Piece, OfMemoryAdmin, ["memory", "identity"]),
     (models.Derivation, OfMemoryAdmin, ["memory"]),
+    (models.Node, OfMemoryAdmin, ["memory", "novelty"]),
+    (models.NoteName, OfMemoryAdmin, ["memory", "key", "is_link"]),
 ]:
     admin.site.register(
         model, base, list_display=["__str__", *columns], list_select_related=columns[:1]
     )
+
+
+@admin.register(models.Edge)
+class EdgeAdmin(OfMemoryAdmin):
+    list_display = ["__str__", "source", "kind", "target", "weight"]
+    list_select_related = ["source", "target"]
+    search_fields = ["source__uid__exact"]
 
 
 @admin.register(models.Job)

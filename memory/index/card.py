@@ -37,5 +37,9 @@ CARD = Packed(
     contested=_flag("contested"),
     inferred=_flag("evidence = 'inferred'"),
     importance=("f4", "coalesce(importance - 0.5, 0)::float4"),
-    feedback=("f4", "((helpful - unhelpful) / (helpful + unhelpful + 2.0))::float4"),
+    # An imported memory has only its tallies.
+    feedback=("f4", "coalesce(favour, helpful - unhelpful)::float4"),
+    rated=_day("coalesce(rated_at, recorded_at)"),
+    uses=("f4", "uses::float4"),
+    used=_day("used_at"),
 )

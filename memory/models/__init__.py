@@ -1,6 +1,7 @@
 from memory.models.chores import Chore
 from memory.models.conflicts import Conflict
 from memory.models.decisions import Cause, Decision, Outcome, Premise
+from memory.models.edges import Edge, Node, NoteName
 from memory.models.files import Attachment, Blob, ImageVector
 from memory.models.index import ClaimKey, Encoding, FrequentTerm, Passage, Posting, Sketch, Speaker
 from memory.models.jobs import UNFINISHED, Job, JobStatus, Staged
@@ -30,6 +31,7 @@ __all__ = [
     "Conflict",
     "Decision",
     "Derivation",
+    "Edge",
     "Encoding",
     "Evidence",
     "FrequentTerm",
@@ -39,6 +41,8 @@ __all__ = [
     "JobStatus",
     "Memory",
     "MemoryType",
+    "Node",
+    "NoteName",
     "Outcome",
     "Passage",
     "Pending",

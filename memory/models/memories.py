@@ -65,6 +65,12 @@ class Memory(models.Model):
     verified_at = models.DateTimeField(null=True, blank=True)
     helpful = models.PositiveIntegerField(default=0)
     unhelpful = models.PositiveIntegerField(default=0)
+    favour = models.FloatField(
+        null=True, help_text="Votes for less votes against, as they had faded by `rated_at`."
+    )
+    rated_at = models.DateTimeField(null=True)
+    uses = models.FloatField(default=0, help_text="Recalls, as they had faded by `used_at`.")
+    used_at = models.DateTimeField(null=True)
 
     # When it was true.
     at = models.DateTimeField(help_text="When it was said.")

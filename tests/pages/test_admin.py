@@ -20,11 +20,14 @@ from memory.models import (
     Collection,
     Conflict,
     Derivation,
+    Edge,
     Encoding,
     FrequentTerm,
     ImageVector,
     Job,
     Memory,
+    Node,
+    NoteName,
     Passage,
     Piece,
     Posting,
@@ -76,6 +79,9 @@ def _rows(owner):
     Staged.objects.create(job=job, first=0, vectors=b"[]")
     Piece.objects.create(source=job.source, memory=later, identity=uuid4(), digest=uuid4())
     Derivation.objects.create(memory=later, origin=earlier)
+    Edge.objects.get_or_create(source=later, target=earlier, kind=Edge.Kind.WIKI)
+    Node.objects.get_or_create(memory=later, collection=later.collection, defaults={"digest": 0})
+    NoteName.objects.create(memory=later, key=1, is_link=True)
     owner.call("memory_update", id=uid, attachments=[{"filename": "a.txt", "data": "eA=="}])
     ImageVector.objects.create(blob=Blob.objects.get(), bits=b"", vector=b"")
     Chore.objects.get_or_create(space=owner.user.space, kind=Chore.Kind.TUNE)

@@ -1,0 +1,1 @@
+"""Typed, weighted links between the memories of a collection."""
