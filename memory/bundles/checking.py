@@ -15,7 +15,7 @@ from core.errors import FerneryError, InvalidArgument, TooLarge
 from memory.bundles.encoding import to_json
 from memory.bundles.items import SECTIONS, FileItem, Item, MemoryItem
 from memory.bundles.plan import Plan
-from memory.bundles.streaming import Progress, check_header, entries
+from memory.bundles.streaming import Progress, entries
 
 _HEADER = ("format", "version", "exported_at")
 
@@ -29,7 +29,6 @@ def read_bundle(
     path: Path, plan: Plan, *, on_progress: Progress, warn: Callable[[str], None]
 ) -> Span | None:
     """Gives the time in which its memories were recorded, if it has any."""
-    check_header(path, lambda _: on_progress(0))
     plan.run("CREATE TEMP TABLE taken (name PRIMARY KEY, place) WITHOUT ROWID")
     plan.run("CREATE TEMP TABLE needed (name PRIMARY KEY, place) WITHOUT ROWID")
     successors: dict[int, int] = {}

@@ -1,10 +1,12 @@
 """The export job. It writes from one snapshot, so after a break it starts again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import IO, NamedTuple
 
-from django.db import transaction
+from django.db import connection, connections, transaction
 
 from core.caller import Caller
 from memory import sql
@@ -37,8 +39,8 @@ def run_export(turn: Turn) -> None:
     job, path = turn.job, turn.folder / RESULT
     args = ExportArguments.model_validate(job.options)
     wait_for_erasures(job.space_id)
-    with sql.snapshot(), sql.free_plans(), path.open("wb") as file:
-        selection = _select(turn, args)
+    with _progress(turn) as advance, sql.snapshot(), sql.free_plans(), path.open("wb") as file:
+        selection = _select(turn, args, advance)
         FORMATS[args.format].write(selection, file)
     job.report = {
         "format": args.format,
@@ -52,11 +54,26 @@ def run_export(turn: Turn) -> None:
         # Under this lock an erasure has either taken the job away, or will find its result.
         if not turn.row.select_for_update(no_key=True):
             raise Lost
+        turn.check()
         turn.keep(RESULT, path)
         turn.save()
 
 
-def _select(turn: Turn, args: ExportArguments) -> Selection:
+@contextmanager
+def _progress(turn: Turn) -> Iterator[Callable[[float], None]]:
+    """The snapshot cannot see that the job was cancelled since, so another connection looks."""
+    advance = partial(turn.advance, "writing")
+    if connection.in_atomic_block:
+        yield advance
+        return
+    with ThreadPoolExecutor(1, "export-progress") as aside:
+        try:
+            yield lambda share: aside.submit(advance, share).result()
+        finally:
+            aside.submit(connections.close_all)
+
+
+def _select(turn: Turn, args: ExportArguments, advance: Callable[[float], None]) -> Selection:
     scope = scope_of(Caller(turn.job.space.ref, collection=turn.job.collection), args)
     is_bundle = args.format == "bundle"
     status = args.status or ("all" if is_bundle and not args.as_of else "current")
@@ -72,6 +89,6 @@ def _select(turn: Turn, args: ExportArguments) -> Selection:
         is_whole=is_whole,
         names=file_names(scope),
         media=args.media,
-        advance=partial(turn.advance, "writing"),
+        advance=advance,
         warn=turn.warn,
     )

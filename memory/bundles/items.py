@@ -245,8 +245,11 @@ class DecisionItem(Item):
         return (f"memory {each.memory}" for each in self.premises if each.memory)
 
     def follows(self) -> Iterator[str]:
-        earlier = (self.replaces, *self.caused_by, *self.influenced_by)
-        return (f"decision {ref}" for ref in earlier if ref)
+        return (f"decision {ref}" for ref in self.earlier)
+
+    @property
+    def earlier(self) -> list[int]:
+        return [ref for ref in (self.replaces, *self.caused_by, *self.influenced_by) if ref]
 
 
 class OutcomeItem(Item):

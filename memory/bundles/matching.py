@@ -7,7 +7,6 @@ the fingerprint of any wording that it has had, so it is still known after an ed
 import base64
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from itertools import accumulate
 from types import SimpleNamespace
 from typing import Any, cast
@@ -187,18 +186,17 @@ def _place_threads(plan: Plan) -> None:
 
 
 def _match_decisions(plan: Plan, batch: list[DecisionItem]) -> None:
-    def mark(collection: str, recorded_at: datetime, scenario: str, choice: str) -> str:
-        return repr((collection, recorded_at.timestamp(), scenario, choice))
+    def mark(collection: str, decision: Decision | DecisionItem) -> str:
+        recorded_at = decision.recorded_at.timestamp()
+        return repr((collection, recorded_at, decision.scenario, decision.choice))
 
     times = [item.recorded_at for item in batch]
     rows = Decision.objects.filter(space_id=plan.space_id, recorded_at__in=times).order_by("pk")
     known = defaultdict(list)
-    for uid, *fields in rows.values_list(
-        "uid", "collection__name", "recorded_at", "scenario", "choice"
-    ):
-        known[mark(*fields)].append(uid)
+    for row in rows.select_related("collection"):
+        known[mark(row.collection.name, row)].append(row.uid)
     for item in batch:
-        own = mark(plan.target(item.collection), item.recorded_at, item.scenario, item.choice)
+        own = mark(plan.target(item.collection), item)
         uid = _new_uid(plan, own)
         if known[own]:
             plan.decide("decisions", item, known[own].pop(0), Kind.KNOWN)

@@ -1,6 +1,6 @@
 """Storing a bundle's memories, a batch at a time. Any batch can be stored again to no effect."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
@@ -8,13 +8,13 @@ from typing import Any
 import orjson
 
 from core.uploads import Upload
+from memory import sql
 from memory.bundles.encoding import to_json
 from memory.bundles.items import MemoryItem, RevisionItem, columns
 from memory.bundles.matching import thread_name
 from memory.bundles.plan import Kind, Plan
 from memory.files.attachments import NamedBlob, attach
 from memory.files.blobs import placeholder_blob, put_blob
-from memory.index.indexer import Indexer
 from memory.index.layout import THREAD_SLOTS, first_slot
 from memory.index.traits import join_thread
 from memory.jobs.turn import Turn
@@ -41,8 +41,9 @@ def store_memories(turn: Turn, plan: Plan, batch: list[MemoryItem]) -> Iterator[
 def link_successors(turn: Turn, plan: Plan, batch: list[MemoryItem]) -> Iterator[None]:
     """A step of its own, since a successor may come later in the bundle."""
     ended = [item for item in batch if item.successor]
-    with locked(plan, ended):
-        rows = stored(plan, [ref for item in ended for ref in (item.ref, item.successor)])
+    refs = [ref for item in ended for ref in (item.ref, item.successor)]
+    with locked(plan, plan.collections("memories", refs)):
+        rows = stored(plan, refs)
         for item in ended:
             memory, successor = rows.get(item.ref), rows.get(item.successor)
             if not (memory and successor) or memory.successor_id or memory == successor:
@@ -55,10 +56,10 @@ def link_successors(turn: Turn, plan: Plan, batch: list[MemoryItem]) -> Iterator
 
 
 @contextmanager
-def locked(plan: Plan, batch: list[Any]) -> Iterator[Write]:
-    """A write to the collections that these items go to."""
-    with open_write(Indexer(plan.space_id), {plan.target(i.collection) for i in batch}) as write:
-        yield write
+def locked(plan: Plan, collections: Iterable[str]) -> Iterator[dict[str, int]]:
+    """A transaction in which nothing is erased from these collections. Gives their ids."""
+    with sql.writing():
+        yield store.lock_collections(plan.space_id, collections)
 
 
 def stored(plan: Plan, refs: list[Any]) -> dict[int | None, Memory]:
@@ -83,7 +84,7 @@ class _Step:
         present = set(uids.values_list("uid", flat=True))
         self._new, self._newer = {}, {}
         for item in batch:
-            uid, kind = self._fates[item.ref]
+            uid, kind, _ = self._fates[item.ref]
             if kind == Kind.NEW and uid not in present:
                 self._new[item.ref] = self._memory(item)
             elif kind == Kind.KNOWN and self._is_newer(item, rows.get(item.ref)):

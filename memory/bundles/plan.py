@@ -4,7 +4,7 @@ It holds what would not fit in memory, and lets any worker carry the import on.
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,8 +22,7 @@ CREATE TABLE IF NOT EXISTS item (turn INTEGER PRIMARY KEY, section, handle, body
 CREATE INDEX IF NOT EXISTS item_in_turn ON item (section);
 CREATE INDEX IF NOT EXISTS item_by_handle ON item (section, handle) WHERE handle IS NOT NULL;
 CREATE TABLE IF NOT EXISTS file (sha256 PRIMARY KEY, data);
-CREATE TABLE IF NOT EXISTS fate (section, ref, uid, kind, PRIMARY KEY (section, ref));
-CREATE TABLE IF NOT EXISTS target (name PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS fate (section, ref, uid, kind, collection, PRIMARY KEY (section, ref));
 CREATE TABLE IF NOT EXISTS lineage (ref PRIMARY KEY, lineage);
 CREATE TABLE IF NOT EXISTS thread (name PRIMARY KEY, collection, source, thread, length, shift);
 """
@@ -40,6 +39,7 @@ class Kind(StrEnum):
 class Fate(NamedTuple):
     uid: str
     kind: str
+    collection: str
 
 
 class Plan:
@@ -65,10 +65,6 @@ class Plan:
         """Where the items of one of the bundle's collections go."""
         return self.collection or collection
 
-    def targets(self) -> set[str]:
-        """Every collection that a memory or decision goes to."""
-        return {name for (name,) in self.run("SELECT name FROM target")}
-
     def count(self, section: str) -> int:
         return self.value("SELECT count(*) FROM item WHERE section = ?", section)
 
@@ -90,12 +86,15 @@ class Plan:
         return [_load(section, body) for (body,) in self.run(query, section, str(handle))]
 
     def decide(self, section: str, item: MemoryItem | DecisionItem, uid: str, kind: Kind) -> None:
-        self.run("INSERT INTO fate VALUES (?, ?, ?, ?)", section, item.ref, uid, kind.value)
-        self.run("INSERT OR IGNORE INTO target VALUES (?)", self.target(item.collection))
+        values = (section, item.ref, uid, kind.value, self.target(item.collection))
+        self.run("INSERT INTO fate VALUES (?, ?, ?, ?, ?)", *values)
 
     def fate(self, section: str, ref: int) -> Fate:
-        query = "SELECT uid, kind FROM fate WHERE section = ? AND ref = ?"
+        query = "SELECT uid, kind, collection FROM fate WHERE section = ? AND ref = ?"
         return Fate(*self.run(query, section, ref).fetchone())
+
+    def collections(self, section: str, refs: Iterable[int | None]) -> set[str]:
+        return {self.fate(section, ref).collection for ref in refs if ref}
 
 
 def _load(section: str, body: bytes) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Q
@@ -16,7 +17,7 @@ from memory.bundles.items import (
     SourceItem,
 )
 from memory.bundles.memories import locked, stored
-from memory.bundles.paths import is_path
+from memory.bundles.paths import FileNames, unnumbered
 from memory.bundles.plan import Kind, Plan
 from memory.chores import request_chore
 from memory.decisions.matching import Words, name_terms
@@ -37,15 +38,13 @@ from memory.models import (
     Source,
     Status,
 )
-from memory.writing.store import lock_collections
 
 _DECISION_LINKS = {"ref", "collection", "replaces", "premises", *Cause.Kind.values}
 
 
 @contextmanager
 def store_collections(turn: Turn, plan: Plan, batch: list[CollectionItem]) -> Iterator[None]:
-    with locked(plan, []):
-        pks = lock_collections(plan.space_id, [plan.target(item.name) for item in batch])
+    with locked(plan, [plan.target(item.name) for item in batch]) as pks:
         for item in batch if not plan.collection or plan.count("collections") == 1 else ():
             undescribed = Collection.objects.filter(pk=pks[plan.target(item.name)], description="")
             undescribed.update(description=item.description)
@@ -54,8 +53,9 @@ def store_collections(turn: Turn, plan: Plan, batch: list[CollectionItem]) -> It
 
 @contextmanager
 def store_conflicts(turn: Turn, plan: Plan, batch: list[ConflictItem]) -> Iterator[None]:
-    with _all_locked(plan):
-        rows = stored(plan, [ref for item in batch for ref in (item.earlier, item.later)])
+    refs = [ref for item in batch for ref in (item.earlier, item.later)]
+    with locked(plan, plan.collections("memories", refs)):
+        rows = stored(plan, refs)
         for item in batch:
             earlier, later = rows.get(item.earlier), rows.get(item.later)
             if earlier and later and earlier != later:
@@ -73,8 +73,9 @@ def store_decisions(turn: Turn, plan: Plan, batch: list[DecisionItem]) -> Iterat
     with suppress(ModelUnavailable):
         for decision, vectors in zip(decisions, embed_decisions(decisions), strict=True):
             vars(decision).update(vectors)
-    with _all_locked(plan):
-        pks = lock_collections(plan.space_id, [plan.target(item.collection) for item in new])
+    places = plan.collections("memories", [each.memory for item in new for each in item.premises])
+    places |= plan.collections("decisions", [ref for i in new for ref in (i.ref, *i.earlier)])
+    with locked(plan, places) as pks:
         for item, decision in zip(new, decisions, strict=True):
             decision.uid, decision.space_id = fates[item.ref].uid, plan.space_id
             decision.collection_id = pks[plan.target(item.collection)]
@@ -85,8 +86,9 @@ def store_decisions(turn: Turn, plan: Plan, batch: list[DecisionItem]) -> Iterat
 
 @contextmanager
 def store_outcomes(turn: Turn, plan: Plan, batch: list[OutcomeItem]) -> Iterator[None]:
-    with _all_locked(plan):
-        pks = _decisions(plan, [ref for item in batch for ref in (item.decision, item.instead)])
+    refs = [ref for item in batch for ref in (item.decision, item.instead)]
+    with locked(plan, plan.collections("decisions", refs)):
+        pks = _decisions(plan, refs)
         for item in (item for item in batch if item.decision in pks):
             same = {"decision_id": pks[item.decision], "recorded_at": item.recorded_at}
             if not Outcome.objects.filter(held=item.held, **same).exists():
@@ -96,11 +98,11 @@ def store_outcomes(turn: Turn, plan: Plan, batch: list[OutcomeItem]) -> Iterator
 
 @contextmanager
 def store_sources(turn: Turn, plan: Plan, batch: list[SourceItem]) -> Iterator[None]:
-    with locked(plan, batch) as write:
+    with locked(plan, [plan.target(item.collection) for item in batch]) as pks:
         for item in batch:
             if not _source(plan, item):
                 Source.objects.get_or_create(
-                    collection_id=write.collections[plan.target(item.collection)],
+                    collection_id=pks[plan.target(item.collection)],
                     key=source_key(item.name),
                     defaults=item.model_dump(exclude={"ref", "collection"}),
                 )
@@ -109,21 +111,14 @@ def store_sources(turn: Turn, plan: Plan, batch: list[SourceItem]) -> Iterator[N
 
 @contextmanager
 def store_pieces(turn: Turn, plan: Plan, batch: list[PieceItem]) -> Iterator[None]:
-    with _all_locked(plan):
-        rows = stored(plan, [item.memory for item in batch])
-        for ref in dict.fromkeys(item.source for item in batch):
-            [bundled] = plan.find("sources", ref)
+    refs = [item.memory for item in batch]
+    sources = {ref: plan.find("sources", ref)[0] for ref in {item.source for item in batch}}
+    places = {plan.target(each.collection) for each in sources.values()}
+    with locked(plan, places | plan.collections("memories", refs)):
+        rows = stored(plan, refs)
+        for ref, bundled in sources.items():
             if source := _source(plan, bundled):
                 _store_pieces(source, bundled, [i for i in batch if i.source == ref], rows)
-        yield
-
-
-@contextmanager
-def _all_locked(plan: Plan) -> Iterator[None]:
-    """Erasure takes these locks too, so what is looked up under them stays."""
-    with locked(plan, []):
-        held = Collection.objects.filter(space_id=plan.space_id).values_list("name", flat=True)
-        lock_collections(plan.space_id, plan.targets() & set(held))
         yield
 
 
@@ -152,7 +147,7 @@ def _decisions(plan: Plan, refs: list[Any]) -> dict[int | None, int]:
 
 
 def _store_decision(plan: Plan, item: DecisionItem, decision: Decision) -> None:
-    earlier = _decisions(plan, [item.replaces, *item.caused_by, *item.influenced_by])
+    earlier = _decisions(plan, item.earlier)
     rows = stored(plan, [each.memory for each in item.premises])
     scenario, choice = Words(item.scenario), Words(item.choice)
     names = name_terms([*scenario.entities, *choice.entities])
@@ -181,18 +176,20 @@ def _store_decision(plan: Plan, item: DecisionItem, decision: Decision) -> None:
     Cause.objects.bulk_create(causes, ignore_conflicts=True)
 
 
-def _entities_then(memory: Memory, moment: object) -> list[str]:
+def _entities_then(memory: Memory, moment: datetime) -> list[str]:
     edits = memory.revisions.filter(known_until__gt=moment, fields__has_key="entities")
     return edit.fields["entities"] if (edit := edits.order_by("pk").first()) else memory.entities
 
 
 def _source(plan: Plan, item: SourceItem) -> Source | None:
-    """The one that it was exported from, under its path; or else the one with its name."""
+    """The very one, perhaps under its path; or else the one with its name."""
     sources = Source.objects.filter(
         collection__space=plan.space_id, collection__name=plan.target(item.collection)
     )
-    origins = (each for each in sources.filter(created_at=item.created_at) if is_path(each.name))
-    return next(origins, None) or sources.filter(key=source_key(item.name)).first()
+    for each in sources.filter(created_at=item.created_at):
+        if unnumbered(FileNames([each.name]).of(each.name)) == unnumbered(item.name):
+            return each
+    return sources.filter(key=source_key(item.name)).first()
 
 
 def _store_pieces(

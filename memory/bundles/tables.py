@@ -34,8 +34,7 @@ def write_lines(selection: Selection, file: IO[bytes]) -> None:
 def write_csv(selection: Selection, file: IO[bytes]) -> None:
     # Without the mark, Excel reads the file in the system's code page.
     file.write(codecs.BOM_UTF8)
-    # Quotes keep a cell whole where the separator is a semicolon, so no formula starts inside it.
-    table = csv.writer(codecs.getwriter("utf-8")(file), quoting=csv.QUOTE_ALL)
+    table = csv.writer(codecs.getwriter("utf-8")(file))
     table.writerow(_COLUMNS)
     for memory in shown(selection):
         memory["attachments"] = [each["name"] for each in memory["attachments"]]

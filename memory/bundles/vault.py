@@ -33,8 +33,8 @@ _UNSHOWN = ("text", "space", "attachments", "about_from", "about_until")
 
 _IDS = Packed(id=("i8", "id"))
 _IN_READING_ORDER = f"""
-SELECT string_agg({_IDS.row}, ''::bytea ORDER BY first, position, id) FROM (
-    SELECT id, position, min(id) OVER (PARTITION BY collection_id, source, thread) AS first
+SELECT string_agg({_IDS.row}, ''::bytea ORDER BY first, page NULLS FIRST, position, id) FROM (
+    SELECT id, page, position, min(id) OVER (PARTITION BY collection_id, source, thread) AS first
     FROM memory_memory WHERE id = ANY(%(pks)s::int8[])
 ) AS placed
 """
