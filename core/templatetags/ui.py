@@ -17,6 +17,7 @@ from django.utils import dateformat, timezone
 from django.utils.html import format_html, format_html_join
 from lucide.templatetags.lucide import lucide
 
+from core import limits
 from core.pages import navigation
 from core.pages.fields import as_tag
 
@@ -32,6 +33,11 @@ _EXACT = r"j M Y, H:i:s \U\T\C"
 def icon(name: str, size: int = 16, css: str = "") -> str:
     attributes = {"class": f"icon {css}".strip(), "aria_hidden": "true", "stroke_width": 1.8}
     return lucide(name, size=size, **attributes)
+
+
+@register.simple_tag
+def upload_limit() -> int:
+    return limits.UPLOAD_BYTES
 
 
 @register.inclusion_tag("parts/navigation.html")

@@ -1,4 +1,4 @@
-"""One memory: reading, editing, correcting, pinning, rating, dismissing and deleting it."""
+"""One memory: reading, editing, correcting, pinning, rating, dismissing, deleting; its files."""
 
 from datetime import date, datetime, timedelta
 from typing import Any
@@ -9,12 +9,15 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from core.caller import Caller
+from core.errors import InvalidArgument, TooLarge
 from core.pages import errors_on, page, submitted
 from core.registry import call
+from memory.files.attachments import no_such_attachment
 from memory.pages.conflicts import conflicts_of
 from memory.pages.forms import CorrectForm, EditForm
 from memory.pages.history import timeline
 from memory.pages.notices import say_what_followed, say_what_was_redacted
+from memory.pages.uploads import uploaded
 
 _MOMENTS = {
     "at": "Said",
@@ -105,6 +108,35 @@ def delete(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
     versions = call(caller, "memory_delete", {"id": uid}).data["deleted"]
     messages.success(request, f"Deleted all {versions} versions." if versions > 1 else "Deleted.")
     return redirect("memories")
+
+
+@require_POST
+@page
+def attach(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
+    kept = _get(caller, uid)["attachments"]
+    try:
+        added = [{"data": file, "filename": file.name} for file in uploaded(request)]
+        if not added:
+            raise InvalidArgument("Choose a file to attach.")
+        call(caller, "memory_update", {"id": uid, "attachments": kept + added})
+    except (InvalidArgument, TooLarge) as error:
+        messages.error(request, error.message)
+    else:
+        messages.success(request, "Attached.")
+    return redirect("memory", uid)
+
+
+@page
+def detach(request: HttpRequest, caller: Caller, uid: str, file_uid: str) -> HttpResponse:
+    memory = _get(caller, uid)
+    files = {each["id"]: each for each in memory["attachments"]}
+    if not (file := files.pop(file_uid, None)):
+        raise no_such_attachment(file_uid)
+    if request.method != "POST":
+        return render(request, "memory/detach.html", {"memory": memory, "file": file})
+    call(caller, "memory_update", {"id": uid, "attachments": list(files.values())})
+    messages.success(request, f"Removed {file['name']}.")
+    return redirect("memory", uid)
 
 
 def _days_spoken_of(memory: dict[str, Any]) -> tuple[date, date] | None:

@@ -8,6 +8,7 @@ from django.shortcuts import render
 from core import limits
 from core.caller import Caller
 from core.pages import errors_on, page, wants_fragment
+from core.pages.fields import Line
 from core.registry import call
 from memory.pages.conflicts import in_conflict
 from memory.pages.explaining import score_bars, stage_bars
@@ -16,6 +17,14 @@ from memory.pages.forms import BrowseForm, Filters, SearchForm
 HITS_AT_FIRST = 10
 HITS_MORE = 30
 MEMORIES_A_PAGE = 25
+
+
+class SourcedBrowseForm(BrowseForm):
+    source = Line()
+
+    def filters(self) -> dict[str, Any]:
+        source = self.cleaned_data["source"]
+        return super().filters() | ({"source": source} if source else {})
 
 
 @page
@@ -30,7 +39,7 @@ def search(request: HttpRequest, caller: Caller) -> HttpResponse:
 
 @page
 def browse(request: HttpRequest, caller: Caller) -> HttpResponse:
-    form = BrowseForm(request.GET)
+    form = SourcedBrowseForm(request.GET)
     found: dict[str, Any] = {}
     if form.is_valid():
         arguments = form.filters() | {"limit": MEMORIES_A_PAGE}

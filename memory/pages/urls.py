@@ -1,7 +1,21 @@
 from django.urls import path
 
-from core.pages import NavEntry, navigation
-from memory.pages import conflicts, dashboard, decisions, detail, files, finding, history, settings
+from core.pages import NavEntry, Panel, navigation, panels
+from memory.pages import (
+    choosing,
+    conflicts,
+    dashboard,
+    decisions,
+    detail,
+    files,
+    finding,
+    history,
+    jobs,
+    settings,
+    sources,
+    transfer,
+    uploads,
+)
 
 urlpatterns = [
     path("app/", dashboard.dashboard, name="dashboard"),
@@ -14,6 +28,21 @@ urlpatterns = [
     path("app/memories/<slug:uid>/delete/", detail.delete, name="memory_delete"),
     path("app/memories/<slug:uid>/correct/", detail.correct, name="memory_correct"),
     path("app/memories/<slug:uid>/dismiss/", detail.dismiss, name="memory_dismiss"),
+    path("app/memories/<slug:uid>/attach/", detail.attach, name="memory_attach"),
+    path("app/memories/<slug:uid>/detach/<slug:file_uid>/", detail.detach, name="memory_detach"),
+    path("app/uploads/", uploads.upload, name="upload"),
+    path("app/uploads/progress/", uploads.progress, name="upload_progress"),
+    path("app/sources/", sources.browse, name="sources"),
+    path("app/sources/jobs/", jobs.browse, name="jobs"),
+    path("app/sources/jobs/<slug:uid>/", choosing.show, name="job"),
+    path("app/sources/jobs/<slug:uid>/load/", choosing.load, name="job_load"),
+    path("app/sources/jobs/<slug:uid>/private/", choosing.include_private, name="job_private"),
+    path("app/sources/jobs/<slug:uid>/cancel/", jobs.cancel, name="job_cancel"),
+    path("app/sources/jobs/<slug:uid>/retry/", jobs.retry, name="job_retry"),
+    path("app/sources/<slug:uid>/refresh/", sources.refresh, name="source_refresh"),
+    path("app/sources/<slug:uid>/polling/", sources.polling, name="source_polling"),
+    path("app/sources/<slug:uid>/delete/", sources.delete, name="source_delete"),
+    path("app/transfer/", transfer.transfer, name="transfer"),
     path("app/files/<slug:uid>", files.attachment, name="attachment"),
     path("app/files/<slug:uid>/thumbnail", files.thumbnail, name="attachment_thumbnail"),
     path("app/timeline/", history.entity, name="timeline"),
@@ -29,7 +58,10 @@ navigation.add(
     NavEntry(label="Overview", icon="layout-dashboard", route="dashboard", order=0),
     NavEntry(label="Search", icon="search", route="search", order=10, shortcut="/"),
     NavEntry(label="Memories", icon="layers", route="memories", order=20),
+    NavEntry(label="Sources", icon="files", route="sources", order=22),
     NavEntry(label="Timeline", icon="history", route="timeline", order=24),
     NavEntry(label="Conflicts", icon="git-compare-arrows", route="conflicts", order=26),
+    NavEntry(label="Export and import", icon="arrow-down-up", route="transfer", order=680),
     NavEntry(label="Settings", icon="settings", route="settings", order=690),
 )
+panels.add(Panel(template="sources/parts/jobs.html", context=jobs.jobs_panel, order=10))
