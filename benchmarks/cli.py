@@ -16,9 +16,10 @@ from benchmarks.changes import check_pairs, measure_pairs, read_pairs
 from benchmarks.datasets import load_suites
 from benchmarks.errors import BenchmarkError
 from benchmarks.fit import SUITE_WEIGHTS, collect_examples, fit_and_validate
+from benchmarks.ingest import check_ingest, ingest_tables, measure_ingest
 from benchmarks.progress import say
 from benchmarks.quality import measure_quality
-from benchmarks.server import Server, existing_server
+from benchmarks.server import Server, existing_server, temporary_server
 from benchmarks.speed import check_targets, measure_speed
 from benchmarks.systems.launch import SYSTEMS, TIMED_SYSTEMS, launch, launch_fernery, launch_timed
 from benchmarks.workload import plan_stages
@@ -102,6 +103,20 @@ def speed(
     checks = check_targets(results)
     data = {"samples": samples, "results": results, "checks": checks}
     _print(report.speed_tables(results, checks), data, descriptions, as_json)
+
+
+@app.command()
+def ingest(
+    folder: Folder,
+    pages: Annotated[int, typer.Option(min=10, help="Of the PDF.")] = 500,
+    megabytes: Annotated[float, typer.Option(min=1, help="Of the chat export.")] = 200,
+    as_json: AsJson = False,
+) -> None:
+    """Load a large PDF and a large chat export, and a tenth of each, while recalling."""
+    suites = load_suites(folder)
+    with temporary_server() as server:
+        loads = measure_ingest(server, suites, pages, megabytes)
+    _print(ingest_tables(loads), {"loads": loads, "checks": check_ingest(loads)}, {}, as_json)
 
 
 @app.command()

@@ -87,7 +87,7 @@ def speed_tables(results: dict[str, dict[int, SizeResult]], checks: list[Check])
     timed = [f"{call} {of}" for call in ("recall", "add", "add_fact") for of in ("median", "p95")]
     noted = ["loaded/s", "settled in, s", "RSS, MB", "empty recalls", "duplicate facts", "load"]
     return _tables(
-        (["Milliseconds", *timed], timings), (["Run", *noted], conditions), _verdicts(checks)
+        (["Milliseconds", *timed], timings), (["Run", *noted], conditions), verdicts(checks)
     )
 
 
@@ -111,10 +111,10 @@ def pairs_tables(results: dict[str, dict[str, Shares]], checks: list[Check]) -> 
         for relation, shares in relations.items()
     ]
     heads = ["Pairs", "count", "superseded, %", "raised, %", "either, %", "merged, %"]
-    return _tables((heads, rows), _verdicts(checks))
+    return _tables((heads, rows), verdicts(checks))
 
 
-def _verdicts(checks: list[Check]) -> tuple[list[str], list[list[Cell]]]:
+def verdicts(checks: list[Check]) -> tuple[list[str], list[list[Cell]]]:
     return ["Target", "measured", "wanted", "holds"], [
         [c.name, f"{c.value:.2f}", f"{c.bound} {c.target:g}", "yes" if c.holds else "NO"]
         for c in checks

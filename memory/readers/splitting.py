@@ -23,7 +23,8 @@ _MOST_CHARS = 1900
 _HELD_CHARS = 100_000
 _HEADING_CHARS = 200
 # What a cut costs on top of the likeness of the two sides, which runs from 0 to 1.
-_INSIDE_A_PARAGRAPH = 1.0
+_LINE_BREAK_SHORT = 0.6
+"""For each line break that it lacks of the two between paragraphs."""
 _AFTER_A_COLON = 0.8
 _STEM_CHARS = 6
 _BLANK_LINES = re.compile(r"\n\s*\n")
@@ -149,7 +150,7 @@ def _joint_costs(units: Sequence[_Unit]) -> list[tuple[float, int]]:
         left = set().union(*stems[max(0, joint - 2) : joint])
         right = set().union(*stems[joint : joint + 2])
         cost = len(left & right) / sqrt(len(left) * len(right) or 1)
-        cost += _INSIDE_A_PARAGRAPH * (units[joint].before != "\n\n")
+        cost += _LINE_BREAK_SHORT * (2 - min(units[joint].before.count("\n"), 2))
         cost += _AFTER_A_COLON * units[joint - 1].text.endswith((":", "："))
         costs.append((cost, crc32(units[joint].text.encode(errors="replace"))))
     return costs

@@ -6,20 +6,12 @@ from django.utils import timezone
 from core.errors import InvalidArgument
 from memory.ingest import sources
 from memory.models import Memory, Rejection, Source
-from tests.fakes.web import FakeSite
 from tests.support.ingest import finish
 from tests.support.memory import listed, tables_holding, work
 
 pytestmark = pytest.mark.usefixtures("hashed")
 
 LONG = "The ferry to Skarra leaves at noon, and the crossing is calm in summer. " * 7
-
-
-@pytest.fixture
-def site(settings):
-    with FakeSite() as served:
-        settings.FETCH_ALLOWED_HOSTS = [served.host]
-        yield served
 
 
 def page(text):
