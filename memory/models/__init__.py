@@ -1,5 +1,6 @@
 from memory.models.chores import Chore
 from memory.models.conflicts import Conflict
+from memory.models.consolidation import Product
 from memory.models.decisions import Cause, Decision, Outcome, Premise
 from memory.models.edges import Edge, Node, NoteName
 from memory.models.files import Attachment, Blob, ImageVector
@@ -18,6 +19,7 @@ from memory.models.pending import Pending
 from memory.models.rejections import Rejection
 from memory.models.sources import Piece, Source
 from memory.models.spaces import DEFAULT_COLLECTION, Collection, Space
+from memory.models.topics import Placement, Topic
 
 __all__ = [
     "DEFAULT_COLLECTION",
@@ -47,8 +49,10 @@ __all__ = [
     "Passage",
     "Pending",
     "Piece",
+    "Placement",
     "Posting",
     "Premise",
+    "Product",
     "Rejection",
     "Revision",
     "Sketch",
@@ -57,4 +61,5 @@ __all__ = [
     "Speaker",
     "Staged",
     "Status",
+    "Topic",
 ]

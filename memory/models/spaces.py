@@ -27,6 +27,14 @@ class Space(models.Model):
             "How long a fact is kept once it has stopped being true. Empty keeps it for good."
         ),
     )
+    consolidates = models.BooleanField(
+        default=True, db_default=True, help_text="Whether beat consolidates what is new."
+    )
+    archive_after_days = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        help_text="How long a redundant memory lies unused before it is archived. Empty is never.",
+    )
     embedder = models.TextField(
         blank=True, editable=False, help_text="The model that the vectors were last completed with."
     )

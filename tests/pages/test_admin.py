@@ -30,6 +30,7 @@ from memory.models import (
     NoteName,
     Passage,
     Piece,
+    Product,
     Posting,
     Rejection,
     Revision,
@@ -38,6 +39,7 @@ from memory.models import (
     Speaker,
     Staged,
 )
+from memory.tree.placing import place_pending
 from tests.pages.markup import words
 from tests.support.ingest import send
 
@@ -78,6 +80,8 @@ def _rows(owner):
     job = Job.objects.get(uid=send(owner, "The shed is red.", "shed.txt")["job_id"])
     Staged.objects.create(job=job, first=0, vectors=b"[]")
     Piece.objects.create(source=job.source, memory=later, identity=uuid4(), digest=uuid4())
+    Product.objects.create(collection=later.collection, subject=uuid4(), basis=uuid4(), inputs=[])
+    list(place_pending(later.collection_id))
     Derivation.objects.create(memory=later, origin=earlier)
     Edge.objects.get_or_create(source=later, target=earlier, kind=Edge.Kind.WIKI)
     Node.objects.get_or_create(memory=later, collection=later.collection, defaults={"digest": 0})
