@@ -9,6 +9,7 @@ from memory.pages import (
     detail,
     files,
     finding,
+    graph,
     history,
     jobs,
     settings,
@@ -52,6 +53,7 @@ urlpatterns = [
     path("app/conflicts/<slug:uid>/settle/", conflicts.settle, name="conflict_settle"),
     path("app/settings/", settings.settings, name="settings"),
     *decisions.urlpatterns,
+    *graph.urlpatterns,
 ]
 
 navigation.add(

@@ -1,0 +1,1 @@
+"""Drawing the Graphviz source that a memory holds."""
