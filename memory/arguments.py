@@ -129,6 +129,9 @@ class Filters(Arguments):
     kinds: Names | None = None
     tags: Names | None = Field(None, description="All must match.")
     collection: Name | None = Field(None, description="Every collection if omitted.")
+    topics: Annotated[list[Id], Field(max_length=limits.PAGE_ITEMS)] | None = Field(
+        None, description="Ids from memory_describe; any may match."
+    )
     source: LongName | None = None
     author: Name | None = None
     thread: Name | None = None

@@ -114,11 +114,20 @@ class Explanation(TypedDict):
     stages: list[Stage]
 
 
+class Step(TypedDict):
+    """A node on the way down the topic tree."""
+
+    id: str
+    label: str
+
+
 class Recalled(TypedDict):
     hits: list[Hit]
     refusal: str | None
     warnings: list[str]
     explain: NotRequired[Explanation]
+    path: NotRequired[list[Step]]
+    """With `beam`: from the root to the best hit's topic."""
 
 
 class Context(TypedDict):

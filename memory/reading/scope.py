@@ -9,6 +9,7 @@ from django.utils import timezone
 from core.caller import Caller, SpaceRef
 from memory.access import readable_collection, readable_spaces, spellings
 from memory.arguments import Filters
+from memory.reading.topics import topic_condition
 from memory.reading.where import metadata_conditions
 from memory.sql import array
 
@@ -115,6 +116,9 @@ def scope_of(caller: Caller, filters: Filters | None = None) -> Scope:
     if filters.source:
         given["source"] = spellings(filters.source)
     conditions, params = metadata_conditions(filters.where or {})
+    if filters.topics:
+        in_topics, leaves = topic_condition(caller, filters.topics, "topics")
+        conditions, params = [*conditions, in_topics], params | leaves
     params |= given | {
         "spaces": array(space.pk for space in spaces),
         "collection": collection,

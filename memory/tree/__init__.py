@@ -1,0 +1,1 @@
+"""The topic trees: building them, labelling them and walking them."""
