@@ -12,6 +12,7 @@ from memory.pages import (
     graph,
     history,
     jobs,
+    map_panel,
     settings,
     sources,
     transfer,
@@ -53,6 +54,7 @@ urlpatterns = [
     path("app/conflicts/<slug:uid>/settle/", conflicts.settle, name="conflict_settle"),
     path("app/settings/", settings.settings, name="settings"),
     *decisions.urlpatterns,
+    *map_panel.urlpatterns,
     *graph.urlpatterns,
 ]
 
