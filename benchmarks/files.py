@@ -11,8 +11,8 @@ import pymupdf
 from benchmarks.datasets import Item
 
 WORDS_A_PAGE = 450
-TEXT_SHARE = 0.1
-"""Of a chat export's bytes. The rest is structure and fetched pages; real ones have 2 to 4%."""
+TEXT_SHARE = 0.04
+"""Of a chat export's bytes. The rest is structure and fetched pages. Three real ones had 2 to 4%."""
 _EXCHANGES_A_CHAT = 10
 _PARAGRAPHS_AN_ANSWER = 5
 _FIRST_TIME = 1_700_000_000
@@ -49,7 +49,7 @@ def _conversation(number: int, turns: Iterator[Item]) -> dict[str, Any]:
         size = int((len(question) + len(answer)) * (1 / TEXT_SHARE - 2))
         said += [
             ("user", {"content_type": "text", "parts": [question]}),
-            ("tool", {"content_type": "tether_quote", "text": (answer * 20)[:size]}),
+            ("tool", {"content_type": "tether_quote", "text": (answer * 50)[:size]}),
             ("assistant", {"content_type": "text", "parts": [answer]}),
         ]
     ids = [f"{number}-{place}" for place in range(len(said))]

@@ -25,4 +25,4 @@ def test_the_pdf_has_its_words_on_every_page(tmp_path):
 def test_the_chat_export_has_its_share_of_text(tmp_path):
     write_chat_export(tmp_path / "chats", turns(), 0.3)
     text = sum(len(record.text) for record in read(tmp_path / "chats"))
-    assert text / (tmp_path / "chats").stat().st_size == pytest.approx(TEXT_SHARE, abs=0.01)
+    assert text / (tmp_path / "chats").stat().st_size == pytest.approx(TEXT_SHARE, rel=0.1)
