@@ -192,6 +192,21 @@ class Conflicts(TypedDict):
     next_cursor: str | None
 
 
+class Diagnostics(TypedDict):
+    redundancy: float
+    """The share of pairs that are near-duplicates."""
+    novelty: float
+    entropy: float
+    """Of `histogram`, from 0 to 1."""
+    dimension: float | None
+    """The correlation dimension; null with too few distinct memories."""
+    pressure: float
+    sampled: int
+    """How many memories these figures come from."""
+    histogram: list[int]
+    """Pairs by similarity, in equal steps from 0 to 1."""
+
+
 class Stats(TypedDict):
     memories: int
     """Those that hold now; `types`, `collections` and `pinned` count the same ones."""

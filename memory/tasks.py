@@ -6,6 +6,7 @@ from memory.bundles.importing import run_import
 from memory.chores import Handler, overdue_chores, run_due_chores, wake_worker
 from memory.conflicts.judging import judge_conflicts
 from memory.decisions.rewriting import rewrite_decisions
+from memory.graph.use import drain_use
 from memory.images.indexing import index_images
 from memory.index.rebuild import reindex_space
 from memory.index.tuning import tune_space
@@ -47,6 +48,7 @@ def run_jobs() -> None:
 @shared_task
 def sweep() -> None:
     """Find work that nobody asked for, or whose wake-up was lost, and do it."""
+    drain_use()
     find_work()
     if running.due_jobs().exists():
         wake_worker(RUN_JOBS)

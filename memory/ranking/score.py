@@ -31,6 +31,7 @@ class Evidence:
     link: np.ndarray
     dates: dict[str, np.ndarray]
     past: dict[str, np.ndarray]
+    use: dict[str, np.ndarray]
     question: Question
 
 
@@ -59,6 +60,7 @@ def score_parts(evidence: Evidence) -> np.ndarray:
         **{name: date_share * each for name, each in evidence.dates.items()},
         **{name: each * on_topic for name, each in evidence.past.items()},
         **_trust(cards),
+        **evidence.use,
     }
     if is_message.any():
         terms |= _only_for(is_message, _conversation(cards, own))
@@ -113,4 +115,4 @@ def _only_for(group: np.ndarray, terms: dict[str, np.ndarray]) -> dict[str, np.n
 
 
 def _trust(cards: np.ndarray) -> dict[str, np.ndarray]:
-    return {name: cards[name] for name in ("pinned", "importance", "feedback", "inferred")}
+    return {name: cards[name] for name in ("pinned", "importance", "inferred")}

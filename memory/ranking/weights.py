@@ -36,6 +36,12 @@ LEAST_SPREAD = 0.02
 DATE_ALONE = 2.0
 INFERRED_WEIGHT = 0.85
 
+# Use and feedback: the days in which each halves, and how much of it earns half its weight.
+USE_HALF_LIFE = 30
+FEEDBACK_HALF_LIFE = 180
+USES_FOR_HALF = 5
+VOTES_FOR_HALF = 2
+
 
 class Term(NamedTuple):
     weight: float
@@ -72,6 +78,7 @@ TERMS = {
     "pinned": Term(0.3, "Pinned"),
     "importance": Term(0.4, "Importance"),
     "feedback": Term(0.3, "Feedback"),
+    "use": Term(0.03, "Often recalled"),
     "inferred": Term(-(1 - INFERRED_WEIGHT), "Inferred, not stated"),
 }
 LABELS = {name: term.label for name, term in TERMS.items()} | {"rerank": "Reranker"}

@@ -12,6 +12,7 @@ from memory.ranking.keywords import KeywordStats
 from memory.ranking.question import Question
 from memory.ranking.score import Evidence, score_parts
 from memory.ranking.shortlist import choose_passages
+from memory.ranking.use import use_terms
 from memory.ranking.vectors import cosines
 from memory.ranking.wordmatch import asked_words, match_words
 from memory.recall.candidates import Candidates
@@ -93,6 +94,7 @@ def score(
         link=candidates.link,
         dates=dates,
         past=past_terms(cards, question, as_of),
+        use=use_terms(cards, as_of),
         question=question,
     )
     named = (author > 0) | dates.get("on_date", False) | dates.get("about_date", False)

@@ -11,6 +11,7 @@ from memory.arguments import MemoryFields
 from memory.conflicts.settling import reconsider
 from memory.files.attachments import replace_attachments
 from memory.files.given import store_given
+from memory.graph.use import count_vote
 from memory.index.analysis import Wording
 from memory.index.indexer import Indexer, wording_of
 from memory.index.rows import forget_speakers
@@ -52,9 +53,8 @@ def pin_memory(*, caller: Caller, uid: str, pinned: bool) -> None:
 
 
 def record_feedback(*, caller: Caller, uid: str, helpful: bool) -> Memory:
-    with open_memory(caller, uid) as (_, memory):
-        memory.helpful += helpful
-        memory.unhelpful += not helpful
+    with open_memory(caller, uid) as (write, memory):
+        count_vote(memory, helpful=helpful, now=write.now)
         store.save(memory)
     return memory
 
