@@ -109,7 +109,7 @@ def _note_of(memory: dict[str, Any]) -> object:
 
 def _name_of(memory: dict[str, Any]) -> str:
     source, thread, title = memory["source"], memory["thread"], memory["title"]
-    if thread and memory["type"] == "episodic":
+    if thread and (memory["type"] == "episodic" or memory["kind"] != "passage"):
         return title or thread
     if source or thread:
         named = (thread or source).removesuffix(".md")
