@@ -12,7 +12,7 @@ from benchmarks.datasets import Item
 
 WORDS_A_PAGE = 450
 TEXT_SHARE = 0.04
-"""Of a chat export's bytes. The rest is structure and fetched pages. Three real ones had 2 to 4%."""
+"""Of a chat export's bytes. The rest is structure and fetched pages. Real samples had 2 to 4%."""
 _EXCHANGES_A_CHAT = 10
 _PARAGRAPHS_AN_ANSWER = 5
 _FIRST_TIME = 1_700_000_000

@@ -15,7 +15,7 @@ from memory.jobs.shapes import JobData, follow_job, job_reply
 class JobArguments(Arguments):
     id: Id
     action: Literal["cancel", "retry"] | None = Field(
-        None, description="Cancelling leaves the source as it was."
+        None, description="A cancelled ingest leaves its source as it was."
     )
     wait: float = Field(0, ge=0, le=limits.WAIT_SECONDS, description="Seconds to wait for its end.")
 
