@@ -29,7 +29,7 @@ class Upload:
 
     @cached_property
     def sha256(self) -> str:
-        return hashlib.file_digest(self.rewound(), "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(self.rewound(), "sha256").hexdigest()  # type: ignore[call-overload]
 
     def rewound(self) -> IO[bytes]:
         self.file.seek(0)

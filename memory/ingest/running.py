@@ -121,7 +121,7 @@ def _input(found: Found) -> "Input":
         "encoding": document.encoding,
         "title": found.title,
         "author": found.author,
-        "at": found.at and found.at.isoformat(),
+        "at": found.at.isoformat() if found.at else None,
         "scope": found.scope,
     }
 

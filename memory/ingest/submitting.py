@@ -27,7 +27,9 @@ _FIXED_BY_A_PREVIEW = {"filename", "caption", "private", "keep", "redact", "prev
 
 def submit(*, caller: Caller, args: IngestArguments, preview_chats: bool = False) -> Job:
     """With `preview_chats`, a file that turns out to be a chat export becomes a preview."""
-    options = _options(args) | ({"preview_chats": True} if preview_chats else {})
+    options = _options(args)
+    if preview_chats:
+        options["preview_chats"] = True
     if args.job_id:
         return _load_preview(caller, args, options)
     _check(args)
@@ -37,14 +39,11 @@ def submit(*, caller: Caller, args: IngestArguments, preview_chats: bool = False
         if args.sha256 not in (None, sha256):
             raise InvalidArgument(f"{name} did not arrive whole: its SHA-256 is not the one given.")
         options |= {"sha256": sha256, "filename": file_name(options.get("filename") or name)}
-    source = (
-        None
-        if args.preview
-        else _source(caller, collection, name, make=not args.sha256 or bool(args.data))
-    )
+    only_asks = bool(args.sha256 and not args.data)
+    source = None if args.preview else _source(caller, collection, name, make=not only_asks)
     if sha256 and source and _is_loaded(source, input_digest(sha256, options)):
         return _nothing_to_do(source, collection)
-    if args.sha256 and not args.data:
+    if only_asks:
         raise NotFound(f"{name} is not loaded with those bytes and options. Send the file.")
     return start_job(
         caller=caller,

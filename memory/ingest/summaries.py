@@ -70,8 +70,14 @@ def _summarise(turn: Turn, source: Source, pks: list[int]) -> None:
         messages=[{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": text}],
         max_tokens=_MOST_TOKENS,
     ).strip()
-    checked = {"collection_id": source.collection_id, "purpose": PURPOSE, "subject": first.uid}
-    if not (summary and guarded(text=summary, inputs=[text], memory_ids=origins, **checked)):  # type: ignore[arg-type]
+    if not summary or not guarded(
+        text=summary,
+        inputs=[text],
+        collection_id=source.collection_id,
+        purpose=PURPOSE,
+        subject=first.uid,
+        memory_ids=origins,
+    ):
         turn.warn(f"The summary of {title or source.name!r} was empty or invented, and left out.")
         return
     item = NewMemory(

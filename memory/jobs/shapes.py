@@ -58,7 +58,7 @@ def job_data(job: Job) -> JobData:
         error=job.error or None,
         report=job.report,
         created_at=iso(job.created_at),
-        finished_at=job.finished_at and iso(job.finished_at),
+        finished_at=iso(job.finished_at) if job.finished_at else None,
     )
 
 
