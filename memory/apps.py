@@ -11,9 +11,12 @@ class MemoryConfig(AppConfig):
         from memory.files.sweeping import sweep_files
         from memory.images.indexing import request_missing
         from memory.jobs.expiry import expire_jobs
+        from memory.tree.placing import queue_lapsed, remove_from_trees
 
+        hooks.memories_erasing.register(remove_from_trees)
         hooks.memories_erased.register(forget_exports)
         hooks.housekeeping.register(retention.purge_due)
         hooks.housekeeping.register(expire_jobs)
+        hooks.housekeeping.register(queue_lapsed)
         hooks.housekeeping.register(sweep_files)
         hooks.housekeeping.register(request_missing)

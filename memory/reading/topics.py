@@ -50,5 +50,9 @@ def topic_condition(caller: Caller, uids: Sequence[str], name: str) -> tuple[str
         return "true", {}
     conditions = [f"m.type = ANY(%({name}_types)s)"] * bool(types)
     conditions += [_IN_LEAVES.format(name=name)] * bool(found)
-    params = {f"{name}_types": types, name: array(leaves_under(found.values()))}
+    params = {
+        name: array(leaves_under(found.values())),
+        f"{name}_given": array(found.values()),
+        f"{name}_types": types,
+    }
     return f"({' OR '.join(conditions) or 'false'})", params

@@ -12,6 +12,7 @@ from memory.ranking import floor, weights
 from memory.ranking.question import Question
 from memory.reading.rows import memories_by_pk
 from memory.reading.scope import Scope
+from memory.recall.beam import within_beam
 from memory.recall.candidates import Gathering
 from memory.recall.ground import survey
 from memory.recall.matching import Scored, score
@@ -35,6 +36,7 @@ def recall(
     min_relevance: float | None = None,
     rerank: bool = False,
     explain: bool = False,
+    beam: int | None = None,
 ) -> Recalled:
     """`min_relevance` cuts single hits, and stands in for the floor, which judges the question."""
     trace = Trace()
@@ -45,6 +47,8 @@ def recall(
     scope = _times_asked_about(scope, question)
     with sql.snapshot():
         trace.note("question")
+        if beam:
+            scope = within_beam(scope, pending.result([]), beam=beam, wanted=k)
         gathering = Gathering(scope, ground, wanted=k, trace=trace)
         meaning = pending.result(reply["warnings"])
         trace.note("embedding")

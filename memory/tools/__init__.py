@@ -1,5 +1,25 @@
 """The memory tools. Importing a module registers its tools."""
 
-from memory.tools import adding, changing, decisions, finding, images, ingest, time, transfer
+from memory.tools import (
+    adding,
+    changing,
+    decisions,
+    finding,
+    images,
+    ingest,
+    time,
+    topics,
+    transfer,
+)
 
-__all__ = ["adding", "changing", "decisions", "finding", "images", "ingest", "time", "transfer"]
+__all__ = [
+    "adding",
+    "changing",
+    "decisions",
+    "finding",
+    "images",
+    "ingest",
+    "time",
+    "topics",
+    "transfer",
+]

@@ -16,6 +16,7 @@ from memory.reading.stats import count_memories
 from memory.recall.context import build_context
 from memory.recall.pipeline import recall
 from memory.shapes import Context, Listing, MemoryData, Recalled, Stats
+from memory.tree.reading import paths_of
 
 
 class SearchArguments(Filters):
@@ -32,6 +33,16 @@ class RecallArguments(SearchArguments):
     k: int = Field(8, ge=1, le=limits.HITS)
     rerank: bool = Field(False, description="Reorder with a cross-encoder; slower.")
     explain: bool = Field(False, description="Show each stage, and each score by part.")
+    topic: Id | None = Field(None, description="Keeps to this topic from memory_describe.")
+    beam: int | None = Field(
+        None, ge=1, le=limits.BEAM, description="Descend the topic tree, this many topics wide."
+    )
+
+    @model_validator(mode="after")
+    def _names_topics_once(self) -> Self:
+        if self.topic and self.topics:
+            raise ValueError("Give topic or topics, not both")
+        return self
 
 
 class ContextArguments(SearchArguments):
@@ -64,15 +75,23 @@ def memory_recall(caller: Caller, args: RecallArguments) -> Reply[Recalled]:
     """Find the memories that answer a question, best first. Name people and dates if you know
     them. Returns nothing when nothing stored is about it. A question about the past also finds
     what has been superseded, marked so."""
+    filters = args.model_copy(update={"topics": [args.topic]}) if args.topic else args
     found = recall(
-        scope_of(caller, args),
+        scope_of(caller, filters),
         args.query,
         k=args.k,
         min_relevance=args.min_relevance,
         rerank=args.rerank,
         explain=args.explain,
+        beam=args.beam,
     )
     lines = [rendering.hit(hit) for hit in found["hits"]]
+    if args.beam:
+        uids = [hit["id"] for hit in found["hits"]]
+        paths = paths_of(caller, uids, collection=args.collection)
+        found["path"] = next((paths[uid] for uid in uids if uid in paths), [])
+        if way := " > ".join(step["label"] for step in found["path"]):
+            lines.append(f"Path: {rendering.one_line(way)} (id {found['path'][-1]['id']})")
     return Reply("\n".join([*(lines or [found["refusal"] or ""]), *found["warnings"]]), found)
 
 
