@@ -55,7 +55,7 @@ export function listen(stage) {
       camera.jump(camera.zoomed(apart(point, other) / (apart(last, other) || 1), between(last, other)));
       camera.pan((point.x - last.x) / 2, (point.y - last.y) / 2);
     } else if (press?.drags) {
-      scene.drag(press.node, point);
+      scene.drag(press.node, point, press.point);
     } else {
       const [dx, dy] = [point.x - last.x, point.y - last.y];
       if (!scene.pan?.(dx, dy, event)) camera.pan(dx, dy);

@@ -14,7 +14,7 @@
 //   tap(node | null, event)      A click or a touch that did not move.
 //   hover(node | null)
 //   canDrag(node, point, event)  False pans instead.
-//   drag(node, point)
+//   drag(node, point, start)
 //   drop(node, point | null)     Null when the drag was called off.
 //   pan(dx, dy, event)           Returns true to take a pan for itself, as to turn a 3D view.
 //   fit()                        Replaces what the fit button does.
