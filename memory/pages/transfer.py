@@ -23,7 +23,7 @@ _WITH_MEDIA = ("bundle", "markdown")
 class ExportForm(forms.Form):
     format = forms.ChoiceField(choices=[(name, name) for name in FORMATS], initial="bundle")
     collection = Line(widget=forms.Select)
-    media = forms.BooleanField(required=False, initial=True)
+    with_media = forms.BooleanField(required=False, initial=True)
 
 
 @page
@@ -31,7 +31,7 @@ def transfer(request: HttpRequest, caller: Caller) -> HttpResponse:
     form = ExportForm(submitted(request))
     if form.is_valid():
         given = form.cleaned_data
-        given["media"] &= given["format"] in _WITH_MEDIA
+        given["media"] = given.pop("with_media") and given["format"] in _WITH_MEDIA
         with errors_on(form):
             call(caller, "memory_export", {name: each for name, each in given.items() if each})
             return redirect("transfer")

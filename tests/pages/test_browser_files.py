@@ -13,6 +13,7 @@ from tests.support.media import picture, recorded, silence
 
 def drop(page, *paths):
     """As the desktop does it, so that folders can be walked."""
+    page.wait_for_load_state()
     browser = page.context.new_cdp_session(page)
     data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
     drag = {"x": 600, "y": 400, "data": data}

@@ -197,11 +197,12 @@ class TestSources:
 def test_an_export_is_downloaded_and_imported_when_dropped(web, outsiders_web, owner, unzip):
     owner.call("memory_add", text=FERRY, collection="trips")
     owner.call("memory_add", text="The kiln fires on Sundays.")
-    web.post("/app/transfer/", {"format": "bundle", "collection": "trips", "media": "on"})
+    web.post("/app/transfer/", {"format": "bundle", "collection": "trips", "with_media": "on"})
     work()
     (address,) = re.findall(r'href="([^"]+)" download', web.get("/app/transfer/").text)
     uid = drop(outsiders_web, unzip(web.get(address).getvalue()), "no extension")
     assert Job.objects.get(uid=uid).kind == "import"
+    assert Job.objects.get(kind="export").options["media"]
     assert texts() == [FERRY, FERRY, "The kiln fires on Sundays."]
 
 

@@ -6,7 +6,7 @@ import { refuse, upload } from "./uploads.js";
 const isHidden = (path) => path.split("/").slice(1).some((name) => /^(\.|__MACOSX$|Thumbs\.db$)/.test(name));
 
 function fieldsOf(form) {
-  if (!form) return undefined;
+  if (!form) return { keep: "on" };
   return Object.fromEntries([...new FormData(form)].filter(([name]) => name !== "file"));
 }
 
@@ -15,7 +15,7 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit]")) target.form.requestSubmit();
   if (!target.matches("[data-upload]")) return;
   const files = [...target.files].filter((file) => !isHidden(file.webkitRelativePath));
-  upload(files, fieldsOf(target.form));
+  upload(files, { ...fieldsOf(target.form), bundle: target.matches("[data-bundle]") });
   target.value = ""; // Or choosing the same file again would be no change.
 });
 
