@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from memory.chores import request_chore
+from memory.graph.linking import link_collection
 from memory.models import UNFINISHED, Chore, Job
 from memory.pending import Stage, collections_at
 from memory.tree.placing import place_pending
@@ -14,7 +15,7 @@ from memory.tree.placing import place_pending
 Step = Callable[[int], Iterator[object]]
 """Takes a collection's queue through one stage, yielding after each commit."""
 
-STEPS: dict[Stage, Step] = {Stage.PLACE: place_pending}
+STEPS: dict[Stage, Step] = {Stage.PLACE: place_pending, Stage.LINK: link_collection}
 
 # A tree is better, and sooner, made from the whole of a file than from each batch of it.
 _LONGEST_WAIT_FOR_A_LOAD = timedelta(minutes=30)

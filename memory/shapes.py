@@ -219,3 +219,4 @@ class Stats(TypedDict):
     unembedded: int
     """Passages that can be found only by keyword until a worker has embedded them."""
     pending_jobs: int
+    diagnostics: NotRequired[Diagnostics]

@@ -8,7 +8,7 @@ from typing import Any
 
 from core.caller import Caller
 from core.errors import InvalidArgument, TooLarge
-from memory.bundles import memories, relations
+from memory.bundles import links, memories, relations
 from memory.bundles.checking import read_bundle
 from memory.bundles.matching import match
 from memory.bundles.plan import Plan
@@ -25,6 +25,8 @@ _STEPS: list[tuple[str, Step]] = [
     ("collections", relations.store_collections),
     ("memories", memories.store_memories),
     ("memories", memories.link_successors),
+    ("derivations", links.store_derivations),
+    ("nesting", links.store_nesting),
     ("conflicts", relations.store_conflicts),
     ("decisions", relations.store_decisions),
     ("outcomes", relations.store_outcomes),

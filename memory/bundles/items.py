@@ -215,6 +215,25 @@ class ConflictItem(Item):
         yield from (f"memory {self.earlier}", f"memory {self.later}")
 
 
+class NestingItem(Item):
+    memory: Ref
+    parent: Ref
+
+    def takes(self) -> Iterator[str]:
+        yield f"the nesting of memory {self.memory}"
+
+    def needs(self) -> Iterator[str]:
+        yield from (f"memory {self.memory}", f"memory {self.parent}")
+
+
+class DerivationItem(Item):
+    memory: Ref
+    origin: Ref
+
+    def needs(self) -> Iterator[str]:
+        yield from (f"memory {self.memory}", f"memory {self.origin}")
+
+
 class PremiseItem(Item):
     memory: Ref | None
     relied_at: Time
@@ -314,6 +333,8 @@ SECTIONS: dict[str, type[Item]] = {
     "files": FileItem,
     "memories": MemoryItem,
     "revisions": RevisionItem,
+    "derivations": DerivationItem,
+    "nesting": NestingItem,
     "conflicts": ConflictItem,
     "decisions": DecisionItem,
     "outcomes": OutcomeItem,

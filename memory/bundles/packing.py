@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO, Any
 
-from django.db.models import F, Prefetch
+from django.db.models import F, Prefetch, QuerySet
 from django.utils import timezone
 
 from core import limits
@@ -24,6 +24,8 @@ from memory.models import (
     Collection,
     Conflict,
     Decision,
+    Derivation,
+    Edge,
     Memory,
     Outcome,
     Piece,
@@ -120,6 +122,15 @@ class _Packer:
                 fields = self._selection.names.hide(row["fields"], *sources)
                 yield row | {"memory": self._ref(row["memory"]), "fields": fields}
 
+    def derivations(self) -> Rows:
+        for memory, origin in self._pairs(Derivation.objects.all(), "memory_id", "origin_id"):
+            yield {"memory": memory, "origin": origin}
+
+    def nesting(self) -> Rows:
+        nests = Edge.objects.filter(kind=Edge.Kind.NEST, source__collection=F("target__collection"))
+        for memory, parent in self._pairs(nests, "source_id", "target_id"):
+            yield {"memory": memory, "parent": parent}
+
     def conflicts(self) -> Rows:
         rows = Conflict.objects.filter(space_id=self._space).order_by("pk")
         for row in rows.values(*columns(items.ConflictItem)).iterator():
@@ -171,6 +182,13 @@ class _Packer:
             for row in rows.values(*columns(items.PieceItem)).iterator():
                 if (memory := self._ref(row["memory"])) or row["memory"] is None:
                     yield row | {"source": ref, "memory": memory}
+
+    def _pairs(self, links: QuerySet[Any], one: str, other: str) -> Iterator[tuple[int, int]]:
+        """The refs of the links that have both ends in the export."""
+        held = links.filter(**{f"{one.removesuffix('_id')}__collection__in": self._collections})
+        for first, second in held.order_by(one, other).values_list(one, other).iterator():
+            if (start := self._ref(first)) and (end := self._ref(second)):
+                yield start, end
 
     def _decision(self, decision: Decision, is_complete: bool) -> dict[str, Any]:
         own = columns(items.DecisionItem, but=("replaces", "premises", *Cause.Kind.values))

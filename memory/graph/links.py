@@ -110,7 +110,8 @@ SELECT theirs.memory_id, {outward}, CASE c.kind WHEN 'caused_by' THEN 0.5 ELSE 0
 FROM memory_premise ours JOIN memory_cause c ON c.{ours} = ours.decision_id
 JOIN memory_premise theirs ON theirs.decision_id = c.{theirs}
 WHERE ours.memory_id = s.id AND NOT EXISTS (
-    SELECT FROM memory_decision WHERE id IN (c.earlier_id, c.decision_id) AND dismissed_at IS NOT NULL
+    SELECT FROM memory_decision
+    WHERE id IN (c.earlier_id, c.decision_id) AND dismissed_at IS NOT NULL
 )
 """
 # A link leads to the start of the note that has the name now.
@@ -130,6 +131,7 @@ UNION ALL SELECT linking.memory_id, false, 1 FROM (
         AND CASE WHEN EXISTS (SELECT {_LINKING}) THEN {_NOTE} = s.id END OFFSET 0
 ) AS name, LATERAL (SELECT memory_id {_LINKING} LIMIT {_SCANNED}) AS linking
 """
+_DERIVATIONS = f"FROM memory_derivation WHERE {{}} = s.id LIMIT {_SCANNED}"
 _OTHERS: dict[Kind, list[str]] = {
     "time": [_both_ways(_IN_THREAD), _both_ways(_LONE_EVENT), _VERSIONS],
     "similar": [_stored("similar")],
@@ -149,14 +151,15 @@ _OTHERS: dict[Kind, list[str]] = {
         "SELECT later_id, false, 1 FROM memory_conflict WHERE earlier_id = s.id AND kept IS NULL",
     ],
     "derived": [
-        f"SELECT origin_id, true, 1 FROM memory_derivation WHERE memory_id = s.id LIMIT {_SCANNED}",
-        f"SELECT memory_id, false, 1 FROM memory_derivation WHERE origin_id = s.id LIMIT {_SCANNED}",
+        f"SELECT origin_id, true, 1 {_DERIVATIONS.format('memory_id')}",
+        f"SELECT memory_id, false, 1 {_DERIVATIONS.format('origin_id')}",
     ],
 }
 _LINKS = """
 SELECT s.id, found.* FROM unnest(%(at)s::int8[]) AS given(id),
 LATERAL (SELECT * FROM memory_memory WHERE id = given.id OFFSET 0) AS s, LATERAL (
-    SELECT e.id, e.outward, max(e.weight)::float8 AS weight FROM ({others}) AS e(id, outward, weight),
+    SELECT e.id, e.outward, max(e.weight)::float8 AS weight
+    FROM ({others}) AS e(id, outward, weight),
     LATERAL (SELECT * FROM memory_memory WHERE id = e.id OFFSET 0) AS m
     WHERE m.id <> s.id AND m.collection_id = s.collection_id AND {scope}
     GROUP BY 1, 2 ORDER BY 2 DESC, 3 DESC, 1 LIMIT %(most)s::int4

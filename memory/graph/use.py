@@ -40,7 +40,8 @@ _HAND_OVER_SECONDS = 1
 _ADD_TOGETHER = """
 INSERT INTO memory_edge AS e (source_id, target_id, kind, weight)
 SELECT later, earlier, 'together', times
-FROM unnest(%(later)s::int8[], %(earlier)s::int8[], %(times)s::int4[]) AS given(later, earlier, times)
+FROM unnest(%(later)s::int8[], %(earlier)s::int8[], %(times)s::int4[])
+    AS given(later, earlier, times)
 ON CONFLICT (source_id, kind, target_id) DO UPDATE SET weight = e.weight + excluded.weight
 """
 _CAP_TOGETHER = f"""

@@ -51,12 +51,18 @@ def events(caller: Caller, filters: Filters | None = None, *, limit: int = NODES
 
 
 def neighbourhood(
-    caller: Caller, uid: str, *, depth: int = 1, kinds: Kinds = None, limit: int = NODES
+    caller: Caller,
+    uid: str,
+    *,
+    depth: int = 1,
+    kinds: Kinds = None,
+    limit: int = NODES,
+    filters: Filters | None = None,
 ) -> Graph:
     """A memory, then those within `depth` edges of it: the nearest and strongest first."""
-    scope = scope_of(caller)
+    scope = scope_of(caller, filters)
     with sql.snapshot():
-        frontier = {pk_of(scope, uid): 1.0}
+        frontier = {pk_of(scope.unfiltered(), uid): 1.0}
         reached, links, why = dict(frontier), [], ""
         for step in range(depth + 1):
             found = links_at(shown(scope), frontier, kinds=kinds)
@@ -76,11 +82,13 @@ def neighbourhood(
         return _graph(scope, reached, links, why)
 
 
-def path_between(caller: Caller, a: str, b: str, *, kinds: Kinds = None) -> Graph:
+def path_between(
+    caller: Caller, a: str, b: str, *, kinds: Kinds = None, filters: Filters | None = None
+) -> Graph:
     """The memories and edges of a shortest path, in order from `a`. Empty if none was found."""
-    scope = scope_of(caller)
+    scope = scope_of(caller, filters)
     with sql.snapshot():
-        start, end = pk_of(scope, a), pk_of(scope, b)
+        start, end = pk_of(scope.unfiltered(), a), pk_of(scope.unfiltered(), b)
         path, cut = shortest_path(shown(scope), start, end, kinds)
         if path is not None:
             pks = accumulate(path, lambda pk, link: link.other(pk), initial=start)
@@ -100,7 +108,7 @@ def _newest(scope: Scope, limit: int, noun: str) -> tuple[dict[int, int], str]:
 
 
 def _graph(scope: Scope, pks: Iterable[int], links: list[Link], why: str) -> Graph:
-    nodes = nodes_by_pk(scope, pks)
+    nodes = nodes_by_pk(scope.unfiltered(), pks)
     among = (link for link in dict.fromkeys(links) if link.source in nodes and link.target in nodes)
     edges = [edge_data(link, nodes) for link in among]
     return Graph(nodes=list(nodes.values()), edges=edges, truncated=bool(why), why=why or None)

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from memory.reading.scope import Scope
-from memory.recall.pipeline import recall
+from memory.recall.structures import recall_with_structures
 from memory.rendering import attribution, one_line
 from memory.shapes import Context, Hit
 from memory.text.sentences import split_sentences
@@ -23,8 +23,12 @@ _SEARCHED_CHARS = 30_000
 _GAP = " … "
 
 
-def build_context(scope: Scope, query: str, *, chars: int, min_relevance: float | None) -> Context:
-    found = recall(scope, query, k=_HITS, min_relevance=min_relevance)
+def build_context(
+    scope: Scope, query: str, *, chars: int, min_relevance: float | None, used_in: int | None = None
+) -> Context:
+    found = recall_with_structures(
+        scope, query, k=_HITS, min_relevance=min_relevance, used_in=used_in
+    )
     hits = found["hits"]
     if hits and min_relevance is None:
         least = _SHARE_OF_BEST_RELEVANCE * max(hit["relevance"] for hit in hits)

@@ -7,6 +7,7 @@ import numpy as np
 
 from memory import runtime, sql
 from memory.conflicts.listing import opponents
+from memory.graph.use import note_recalled
 from memory.index.traits import midnight
 from memory.ranking import floor, weights
 from memory.ranking.question import Question
@@ -37,8 +38,12 @@ def recall(
     rerank: bool = False,
     explain: bool = False,
     beam: int | None = None,
+    used_in: int | None = None,
 ) -> Recalled:
-    """`min_relevance` cuts single hits, and stands in for the floor, which judges the question."""
+    """`min_relevance` cuts single hits, and stands in for the floor, which judges the question.
+
+    Hits in the space `used_in` are noted as used.
+    """
     trace = Trace()
     reply = Recalled(hits=[], refusal=None, warnings=[])
     pending = PendingMeaning()
@@ -64,6 +69,8 @@ def recall(
                 order = order[: max(k, RERANKED) if rerank else k]
                 reply["hits"] = _hits(scope, scored, order, question if explain else None)
                 trace.note("hits", scored.ids[order])
+                if used_in and len(order):
+                    note_recalled(used_in, scored.ids[order[:k]].tolist())
         if explain:
             reply["explain"] = _explanation(question, confidence, trace, scope)
     if rerank and reply["hits"]:

@@ -8,15 +8,21 @@ from core.caller import Caller
 from core.registry import Reply, tool
 from memory import rendering
 from memory.arguments import Filters, Query
+from memory.graph.diagnostics import diagnose
 from memory.images.pictures import pictures_of_hits
 from memory.reading.listing import list_memories
 from memory.reading.lookup import get_by_id, get_by_key
 from memory.reading.scope import scope_of
 from memory.reading.stats import count_memories
 from memory.recall.context import build_context
-from memory.recall.pipeline import recall
+from memory.recall.structures import recall_with_structures
 from memory.shapes import Context, Listing, MemoryData, Recalled, Stats
 from memory.tree.reading import paths_of
+
+_DIAGNOSIS = (
+    "In a sample of {sampled}: redundancy {redundancy:.3f}, novelty {novelty:.2f}, "
+    "entropy {entropy:.2f}, dimension {dimension}, pressure {pressure:.2f}."
+)
 
 
 class SearchArguments(Filters):
@@ -76,13 +82,14 @@ def memory_recall(caller: Caller, args: RecallArguments) -> Reply[Recalled]:
     them. Returns nothing when nothing stored is about it. A question about the past also finds
     what has been superseded, marked so."""
     filters = args.model_copy(update={"topics": [args.topic]}) if args.topic else args
-    found = recall(
+    found = recall_with_structures(
         scope_of(caller, filters),
         args.query,
         k=args.k,
         min_relevance=args.min_relevance,
         rerank=args.rerank,
         explain=args.explain,
+        used_in=caller.space.pk,
         beam=args.beam,
     )
     lines = [rendering.hit(hit) for hit in found["hits"]]
@@ -100,7 +107,13 @@ def memory_context(caller: Caller, args: ContextArguments) -> Reply[Context]:
     """The sentences that best answer a question, dated and attributed, within a budget of
     characters: ready to put in a prompt."""
     scope = scope_of(caller, args)
-    built = build_context(scope, args.query, chars=args.chars, min_relevance=args.min_relevance)
+    built = build_context(
+        scope,
+        args.query,
+        chars=args.chars,
+        min_relevance=args.min_relevance,
+        used_in=caller.space.pk,
+    )
     return Reply("\n".join([built["context"] or "Nothing relevant.", *built["warnings"]]), built)
 
 
@@ -130,12 +143,17 @@ def memory_list(caller: Caller, args: ListArguments) -> Reply[Listing]:
 
 @tool(title="Count memories", capability="read")
 def memory_stats(caller: Caller, args: Filters) -> Reply[Stats]:
-    """Count memories by type, collection and status, and show the state of the index."""
-    stats = count_memories(scope_of(caller, args))
+    """Count memories by type, collection and status, and show the state of the index and how
+    varied the memories are."""
+    scope = scope_of(caller, args)
+    stats = count_memories(scope)
+    stats["diagnostics"] = found = diagnose(scope)
     lines = [f"{rendering.counted(stats['memories'])}, {stats['pinned']} pinned."]
     for name in ("types", "collections", "statuses"):
         if counts := ", ".join(f"{label} {count}" for label, count in stats[name].items()):
             lines.append(f"{name.capitalize()}: {counts}.")
+    if found["sampled"] > 1:
+        lines.append(_DIAGNOSIS.format_map(found | {"dimension": found["dimension"] or "unknown"}))
     if stats["unembedded"]:
         lines.append(f"Passages waiting to be embedded: {stats['unembedded']}.")
     return Reply("\n".join(lines), stats)
