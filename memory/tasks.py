@@ -5,6 +5,7 @@ from memory.bundles.exporting import run_export
 from memory.bundles.importing import run_import
 from memory.chores import Handler, overdue_chores, run_due_chores, wake_worker
 from memory.conflicts.judging import judge_conflicts
+from memory.consolidation.running import run_maintenance
 from memory.decisions.rewriting import rewrite_decisions
 from memory.graph.use import drain_use
 from memory.images.indexing import index_images
@@ -30,6 +31,7 @@ JOB_HANDLERS: dict[str, running.Handler] = {
     Job.Kind.INGEST: run_ingest,
     Job.Kind.IMPORT: run_import,
     Job.Kind.EXPORT: run_export,
+    Job.Kind.MAINTAIN: run_maintenance,
 }
 
 

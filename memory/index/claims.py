@@ -5,6 +5,8 @@ from memory.models import Memory, MemoryType
 from memory.sql import array, fetch
 from memory.text.terms import hash_term
 
+DERIVED_AS = "derived_as"
+"""In the metadata of what consolidation made."""
 _OF_A_DOCUMENT = ("passage", "speech", "image", "summary")
 _INSERT = """
 INSERT INTO memory_claimkey (memory_id, key) SELECT %(memory)s, unnest(%(keys)s::int8[])
@@ -12,13 +14,14 @@ INSERT INTO memory_claimkey (memory_id, key) SELECT %(memory)s, unnest(%(keys)s:
 _DELETE = "DELETE FROM memory_claimkey WHERE memory_id = %(memory)s"
 
 
+def is_of_a_document(memory: Memory) -> bool:
+    return memory.page is not None or memory.kind in _OF_A_DOCUMENT
+
+
 def claim_of(memory: Memory) -> Claim | None:
-    """None for events and for passages of a document, which the rules leave alone."""
-    if (
-        memory.type == MemoryType.EPISODIC
-        or memory.page is not None
-        or memory.kind in _OF_A_DOCUMENT
-    ):
+    """None for events, passages of a document and derived facts, which the rules leave alone."""
+    is_derived = DERIVED_AS in memory.metadata
+    if memory.type == MemoryType.EPISODIC or is_of_a_document(memory) or is_derived:
         return None
     return read_claim(memory.text)
 

@@ -16,7 +16,7 @@ from memory.sql import fetch
 _MEMORIES_A_STEP = 64
 
 _STALE = """
-SELECT id FROM memory_memory m WHERE collection_id = %(collection)s AND (
+SELECT id FROM memory_memory m WHERE collection_id = %(collection)s AND passages > 0 AND (
     analyser <> %(analyser)s OR %(tag)s::int4 IS NOT NULL AND EXISTS (
         SELECT FROM memory_passage p LEFT JOIN memory_encoding e ON e.passage_id = p.id
         WHERE p.memory_id = m.id AND e.tag IS DISTINCT FROM %(tag)s

@@ -25,6 +25,7 @@ class Product(models.Model):
         NOTE = "note"
         MERGE = "merge"
         SUMMARY = "summary"
+        TOPIC = "topic"
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="+")
     kind = models.TextField(choices=Kind)

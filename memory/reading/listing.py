@@ -14,6 +14,7 @@ from memory.shapes import Listing
 def list_memories(
     scope: Scope, *, status: str, pinned: bool | None, limit: int, cursor: str | None
 ) -> Listing:
+    scope = scope.with_structures("kinds" in scope.params)
     if status == "current":
         scope = scope.holding()
     elif status != "all":

@@ -13,7 +13,7 @@ from memory.shapes import MemoryData
 
 def get_by_id(caller: Caller, uid: str, filters: Filters | None = None) -> MemoryData:
     """With `as_of`, the version of it that held then."""
-    scope = scope_of(caller, filters)
+    scope = scope_of(caller, filters).with_structures()
     for pk, memory in select_memories(scope.where("m.uid = %(uid)s", uid=uid)).items():
         if held := version_at(scope, pk) if scope.is_dated else memory:
             return held

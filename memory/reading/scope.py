@@ -51,6 +51,8 @@ class Scope:
     """Whether the caller gave `as_of`."""
     looks_back: bool
     """Whether the caller gave `known_at`."""
+    structural: bool = False
+    """Whether it takes in the episodes, profiles, groups and summaries of consolidation."""
 
     def place(self, row: str) -> str:
         """Keeps any row that has a space and a collection to those of this read."""
@@ -59,7 +61,9 @@ class Scope:
     @property
     def sql(self) -> str:
         recorded = ["m.recorded_at <= %(now)s"] * self.looks_back
-        return " AND ".join([self.place("m"), *recorded, *self.conditions])
+        # Only those have no passages.
+        indexed = ["m.passages > 0"] * (not self.structural)
+        return " AND ".join([self.place("m"), *recorded, *indexed, *self.conditions])
 
     def column(self, name: str) -> str:
         """A memory's status, start or end, as it was known."""
@@ -88,6 +92,9 @@ class Scope:
         start = self.column("valid_from")
         return f"""m.hidden IS NULL AND NOT {self._is_corrected} AND {start} <= %(as_of)s
             AND coalesce({self.column("valid_until")} > greatest({since}, {start}), true)"""
+
+    def with_structures(self, wanted: bool = True) -> Self:
+        return replace(self, structural=wanted)
 
     def unfiltered(self) -> Self:
         return replace(self, conditions=())

@@ -23,6 +23,7 @@ SELECT coalesce(sum(passage_count), 0)::int8, (
 
 
 def count_memories(scope: Scope) -> Stats:
+    scope = scope.with_structures("kinds" in scope.params)
     types = Counter(dict.fromkeys(MemoryType.values, 0))
     collections, statuses, pinned = Counter[str](), Counter[str](), 0
     space_ids = [space.pk for space in scope.spaces]

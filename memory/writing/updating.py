@@ -61,6 +61,11 @@ def record_feedback(*, caller: Caller, uid: str, helpful: bool) -> Memory:
 
 def require_current(memory: Memory, now: datetime, *, lapsed_too: bool) -> None:
     """`lapsed_too` lets through a memory whose stated end has passed, with nothing after it."""
+    if not memory.passages:
+        raise Conflict(
+            f"The {memory.kind} {memory.uid} is made from other memories, and follows them. "
+            "Change those, or dismiss it."
+        )
     holds = memory.valid_until is None or memory.valid_until > max(now, memory.valid_from)
     if memory.corrected_at or not (holds or (lapsed_too and memory.status == Status.CURRENT)):
         raise Conflict(

@@ -1,0 +1,135 @@
+"""The sentences of a memory that tell something, as against greetings, praise and questions."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from memory.models import Memory
+from memory.text.frequency import zipf
+from memory.text.sentences import asking_share, is_addressed, split_sentences
+from memory.text.terms import keywords
+from memory.text.words import Form, Word, count_words, fold, read_words
+
+_WORDS = range(3, 51)
+_READ_CHARS = 4000
+# A word weighs what its Zipf frequency falls short of this: "like" 0, "tea" 1.6, "kiln" 3.
+_COMMON = 6.3
+_MOST_WEIGHT = 3.0
+_PIECE_WEIGHT = 0.4
+_LEAST_WEIGHT = 1.5
+# Sentences that share more than this of their terms say the same thing.
+_REPEATING = 0.6
+
+_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.S)
+_BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
+_MACHINES = frozenset(["assistant", "system", "developer", "tool", "function", "model", "ai", "bot"])
+_SELF = frozenset(
+    ["i", "my", "we", "our", "myself", "ich", "mein", "meine", "wir", "je", "j", "mon", "ma", "mes", "nous", "yo", "mi", "mis", "soy", "tengo", "io", "mio", "mia", "sono", "eu", "meu", "minha", "ik", "mijn", "я", "мой", "моя", "меня"]
+)
+_OTHER = frozenset(["you", "your", "yours", "yourself", "ya", "dich", "dir", "dein", "deine", "vous", "votre", "toi", "ты", "вы"])
+_POINTING = frozenset(["it", "its", "that", "this", "these", "those", "they", "he", "she", "there", "here", "his", "her", "their"])
+_NEGATING = frozenset(
+    ["not", "no", "never", "t", "cannot", "without", "longer", "stopped", "quit", "nicht", "kein", "keine", "nie", "pas", "jamais", "non", "nunca", "nao", "niet", "не", "нет"]
+)
+_PLEASANT = frozenset(
+    ["absolutely", "afternoon", "agree", "agreed", "ah", "alright", "amazing", "appreciate", "appreciated", "awesome", "aw", "aww", "beautiful", "bye", "care", "chat", "cheers", "congrats", "congratulations", "cool", "cute", "day", "definitely", "evening", "everybody", "everyone", "exactly", "excited", "fantastic", "fine", "fun", "glad", "good", "goodbye", "goodnight", "gonna", "gorgeous", "got", "great", "guys", "haha", "happy", "hear", "hello", "help", "helpful", "helps", "hey", "hi", "hmm", "hope", "idea", "incredible", "indeed", "inspiring", "kind", "know", "later", "let", "lol", "look", "looks", "lot", "lovely", "luck", "makes", "means", "mate", "morning", "much", "nice", "night", "oh", "ok", "okay", "perfect", "please", "problem", "proud", "really", "right", "see", "sense", "soon", "sorry", "sound", "sounds", "stoked", "super", "support", "sure", "sweet", "take", "talk", "thank", "thanks", "thx", "tomorrow", "totally", "wait", "weekend", "welcome", "well", "wonderful", "woohoo", "words", "worries", "wow", "yay", "yeah", "yep", "yes", "yup", "danke", "vielen", "dank", "hallo", "guten", "morgen", "merci", "beaucoup", "bonjour", "salut", "gracias", "muchas", "hola", "buenos", "dias", "grazie", "mille", "ciao", "obrigado", "obrigada", "bedankt", "спасибо", "привет"]
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    text: str
+    terms: dict[int, float]
+    """How much each tells."""
+    words: frozenset[str]
+    particulars: frozenset[str]
+    """Its numbers, and "not" if it denies. Sentences that differ in these say different things."""
+    stands_alone: bool
+    """It neither speaks to somebody nor opens by pointing at what went before."""
+
+    @property
+    def is_about_speaker(self) -> bool:
+        return not _SELF.isdisjoint(self.words) or "我" in self.text or "私" in self.text
+
+    def shared_with(self, other: "Sentence") -> float:
+        """The weight of their common terms, as a share of the fuller one's."""
+        common = sum(weight for term, weight in self.terms.items() if term in other.terms)
+        return common / max(sum(self.terms.values()), sum(other.terms.values()))
+
+
+Said = tuple[Memory, Sentence]
+
+
+def is_machine(memory: Memory) -> bool:
+    return any(
+        fold(str(name)) in _MACHINES for name in (memory.author, memory.metadata.get("role"))
+    )
+
+
+def sentences_of(memories: Iterable[Memory]) -> list[Said]:
+    return [
+        (memory, sentence)
+        for memory in memories
+        for sentence in _telling(memory.text[:_READ_CHARS], tuple(memory.entities))
+    ]
+
+
+def particulars_of(words: Iterable[str]) -> frozenset[str]:
+    numbers = {word for word in words if any(map(str.isdigit, word))}
+    denies = any(word in _NEGATING or "不" in word or "没" in word for word in words)
+    return frozenset(numbers | {"not"} if denies else numbers)
+
+
+def most_telling(said: Sequence[Said], worth: Sequence[float], most: int) -> list[Said]:
+    """The worthiest, less those that repeat one already chosen."""
+    chosen: list[Said] = []
+    for place in sorted(range(len(said)), key=lambda place: -worth[place]):
+        sentence = said[place][1]
+        if len(chosen) < most and not any(
+            sentence.particulars == other.particulars and sentence.shared_with(other) > _REPEATING
+            for _, other in chosen
+        ):
+            chosen.append(said[place])
+    return chosen
+
+
+def attributed(memory: Memory, text: str) -> str:
+    line = " ".join(text.split())
+    return f"{memory.author}: {line}" if memory.author else line
+
+
+@lru_cache(maxsize=4096)
+def _telling(text: str, names: tuple[str, ...]) -> list[Sentence]:
+    prose = _CODE_BLOCK.sub("\n", text)
+    found = (_read(_BULLET.sub("", prose[a:b]), names) for a, b in split_sentences(prose))
+    return [sentence for sentence in found if sentence]
+
+
+def _read(text: str, names: Sequence[str]) -> Sentence | None:
+    is_prose = text[:1] not in "[#|<{" and not text.endswith((":", ":**"))
+    if not is_prose or count_words(text) not in _WORDS or asking_share(text):
+        return None
+    words = read_words(text).words
+    addressed = {word for name in names if is_addressed(name, text) for word in fold(name).split()}
+    content = [
+        word for word in words if word.form is not Form.STOP and word.folded not in addressed
+    ]
+    plain = [word for word in content if word.folded not in _PLEASANT]
+    terms = {
+        keyword.terms[0]: _weight(word)
+        for word in plain
+        for keyword in keywords([word], ["english"])
+    }
+    if 2 * len(plain) <= len(content) or sum(terms.values()) < _LEAST_WEIGHT:
+        return None
+    folded = frozenset(word.folded for word in words)
+    opening = next(word.folded for word in words if word.folded not in _PLEASANT)
+    stands_alone = opening not in _POINTING and _OTHER.isdisjoint(folded) and not addressed
+    return Sentence(text, terms, folded, particulars_of(folded), stands_alone)
+
+
+def _weight(word: Word) -> float:
+    if word.form is Form.RUN:
+        return _PIECE_WEIGHT
+    return min(max(_COMMON - zipf(word.folded), 0.1), _MOST_WEIGHT)
