@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from django.test import override_settings
 
 from benchmarks import report
 from benchmarks.changes import check_pairs, measure_pairs, read_pairs
@@ -22,6 +23,7 @@ from benchmarks.quality import measure_quality
 from benchmarks.server import Server, existing_server, temporary_server
 from benchmarks.speed import check_targets, measure_speed
 from benchmarks.systems.launch import SYSTEMS, TIMED_SYSTEMS, launch, launch_fernery, launch_timed
+from benchmarks.tree import check_tree, temporary_django, tree_tables
 from benchmarks.workload import plan_stages
 
 app = typer.Typer(
@@ -152,6 +154,28 @@ def pairs(
     checks = [check for name, shares in results.items() for check in check_pairs(name, shares)]
     data, descriptions = {"results": results, "checks": checks}, {fernery.name: fernery.description}
     _print(report.pairs_tables(results, checks), data, descriptions, as_json)
+
+
+@app.command()
+def tree(
+    folder: Folder,
+    sizes: Annotated[str, typer.Option(help="Comma-separated.")] = "1000,10000,100000",
+    embedder: Annotated[str, typer.Option(help="For --sizes only; hash loads quickly.")] = "",
+    descent: Annotated[int, typer.Option(min=0, help="Memories to descend; 0 skips it.")] = 5000,
+    as_json: AsJson = False,
+) -> None:
+    """Measure what a descent of the topic tree finds, and time building and opening the tree."""
+    suites, wanted = load_suites(folder), sorted(_sizes(sizes))
+    with temporary_django():
+        from benchmarks.tree_trials import measure_cost, measure_descent
+
+        descents = measure_descent(suites, descent) if descent else []
+        with override_settings(**{"EMBEDDER": embedder} if embedder else {}):
+            costs = [measure_cost(suites, size) for size in wanted]
+    checks = check_tree(descents, costs)
+    data = {"descents": descents, "costs": costs, "checks": checks}
+    notes = {"timed with": embedder or "the default embedder"}
+    _print(tree_tables(descents, costs, checks), data, notes, as_json)
 
 
 def main() -> None:

@@ -23,7 +23,8 @@ WHERE t.id = ANY(%(topics_given)s::int8[]) AND t.tag = %(tag)s AND {place}
 _REACHED = f"""
 SELECT memory_id FROM memory_placement WHERE topic_id = ANY(%(leaves)s::int8[])
 UNION (
-    SELECT memory_id FROM memory_pending WHERE stage = {Stage.PLACE.value} AND collection_id = ANY(ARRAY(
+    SELECT memory_id FROM memory_pending
+    WHERE stage = {Stage.PLACE.value} AND collection_id = ANY(ARRAY(
         SELECT id FROM (SELECT id, id AS collection_id, space_id FROM memory_collection) AS c
         WHERE {{place}}
     )) LIMIT {_MOST_UNPLACED}

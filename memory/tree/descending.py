@@ -10,7 +10,8 @@ from memory.sql import array, fetch
 from memory.tree.vectors import centroids, unpack
 
 _TOPS = """
-SELECT id FROM memory_topic WHERE collection_id = %(collection)s AND parent_id IS NULL AND tag = %(tag)s
+SELECT id FROM memory_topic
+WHERE collection_id = %(collection)s AND parent_id IS NULL AND tag = %(tag)s
 """
 _GIVEN = "SELECT id, is_leaf, total FROM memory_topic WHERE id = ANY(%(pks)s::int8[]) ORDER BY id"
 _CHILDREN = """

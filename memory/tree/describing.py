@@ -1,4 +1,4 @@
-"""The card of the root, a type, a topic or a memory. A card reads one level, whatever lies below."""
+"""The card of the root, a type, a topic or a memory. It reads one level, whatever lies below."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Naming topics by the phrases that are frequent in them, rare in their siblings, and rare at large.
+"""Naming topics by phrases that are frequent in them, and rare in their siblings and at large.
 
 A label draws on its own topic's wording alone, so it never shows a word from elsewhere.
 """
@@ -72,12 +72,12 @@ def _themes(
 
 
 def _in_full(word: str, ranked: list[str], weights: Mapping[str, float], used: set[str]) -> str:
-    """ "Dance studio" for "studio", where that is how it is mostly said."""
+    """The longer phrase that a word mostly comes in: "dance studio" for "studio"."""
     stems, least = set(stems_of(word)), _MOSTLY_PAIRED * weights[word]
     for other in ranked:
-        if weights[other] >= least and stems < set(stems_of(other)):
-            if used.isdisjoint(stems_of(other)):
-                return other
+        more = set(stems_of(other))
+        if weights[other] >= least and stems < more and used.isdisjoint(more):
+            return other
     return word
 
 

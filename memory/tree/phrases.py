@@ -10,7 +10,7 @@ import regex
 import wordfreq
 
 from memory.text.frequency import zipf
-from memory.text.stopwords import OTHER_STOP_WORDS, STOP_WORDS
+from memory.text.stopwords import STOP_WORDS
 from memory.text.terms import stem
 from memory.text.words import Form, Word, fold, read_words
 
@@ -30,6 +30,7 @@ _ADDRESS = regex.compile(r"\bhttps?://\S+|\S{200,}")
 _JOINT = regex.compile(r"[ _-]")
 _NOT_NOUN = regex.compile(r"...(?:ly|[^e]ed|ful|ous|est|able|ible)$")
 _SENTENCE_START = regex.compile(r"(?:^|[.!?:\n|#*>\-\"“(\[])\s*$")
+_PLACE_FOLLOWS = regex.compile(r" (?:on|in|at|a|an|the|next|around|with|by|up|down)\b")
 _UNSPACED_WORD = regex.compile(r"[\p{Katakana}ー]{2,}|\p{Han}{2,}|\p{Hangul}{2,}")
 _KANA = regex.compile(r"\p{Hiragana}")
 _LONGEST_HAN_WORD = 5
@@ -97,8 +98,8 @@ def _is_telling(word: Word) -> bool:
 
 @lru_cache(maxsize=100_000)
 def _is_idle(folded: str) -> bool:
-    is_stop_word = folded in OTHER_STOP_WORDS or folded in STOP_WORDS["english"]
-    return (is_stop_word and folded != "us") or stem(folded, "english") in _idle_stems()
+    is_stop_word = folded in STOP_WORDS["english"] and folded != "us"
+    return is_stop_word or folded in _idle_words()
 
 
 def _is_called(text: str, word: Word, before: Word | None) -> bool:
@@ -110,6 +111,11 @@ def _is_called(text: str, word: Word, before: Word | None) -> bool:
 
 
 _GREETINGS = frozenset({"hey", "hi", "hello", "thanks", "bye", "wow", "yeah", "congrats", "oh"})
+
+
+def _is_going_on(text: str, word: Word) -> bool:
+    """As "lying" in "a turtle lying on a rock"."""
+    return word.folded.endswith("ing") and bool(_PLACE_FOLLOWS.match(text, word.stop))
 
 
 def _is_plain(written: str) -> bool:
@@ -131,7 +137,7 @@ def _of_run(
         is_last = place == len(run) - 1
         if not written.islower():
             own = _NOUN
-        elif is_german or _NOT_NOUN.search(written):
+        elif is_german or _NOT_NOUN.search(written) or (place and _is_going_on(text, word)):
             own = _VERB
         else:
             own = max(weight, _UNSURE * bool(place)) * (1 if is_last else 0.6)
@@ -161,10 +167,16 @@ def _of_unspaced(run: str, *, is_japanese: bool) -> Iterator[Phrase]:
 
 
 @cache
-def _idle_stems() -> frozenset[str]:
+def _idle_words() -> frozenset[str]:
+    """With their endings. By stem, "important" would take "import" with it."""
     lines = Path(__file__).with_name("idle_words.txt").read_text(encoding="utf-8").splitlines()
     words = (word for line in lines if not line.startswith("#") for word in line.split())
-    return frozenset(stem(word, "english") for word in words)
+    return frozenset(
+        form
+        for word in words
+        for base in (word, word.removesuffix("e"), word + word[-1])
+        for form in (word, f"{word}s", f"{word}ly", f"{base}ed", f"{base}ing")
+    )
 
 
 @cache

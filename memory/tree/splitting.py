@@ -12,8 +12,9 @@ MOST = 12
 _SAMPLE = 800
 _ROUNDS = 12
 _LARGEST_SHARE = 0.75
-# Of the ways to cut, the finest is taken whose silhouette is at least this share of the best.
-_NEARLY_BEST = 0.9
+# Of the ways to cut, the finest is taken whose silhouette is this close to the best. So clear
+# groups are kept whole, and a shapeless mass is cut fine enough for each part to be named.
+_NEARLY_BEST = 0.06
 _PER_GROUP = 7
 
 
@@ -38,7 +39,7 @@ def _first_centres(vectors: np.ndarray) -> np.ndarray:
     most = min(max(len(vectors) // _PER_GROUP, FEWEST), MOST)
     cuts = [_one_hot(fcluster(merges, count, "maxclust")) for count in range(FEWEST, most + 1)]
     scores = np.array([_silhouette(distances, cut) for cut in cuts])
-    is_good = scores >= scores.max() - (1 - _NEARLY_BEST) * abs(scores.max())
+    is_good = scores >= scores.max() - _NEARLY_BEST
     return unit(cuts[np.flatnonzero(is_good)[-1]].T @ sample)
 
 
