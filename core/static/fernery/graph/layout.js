@@ -28,7 +28,7 @@ export function arrange(graph, { deep, aspect, fresh = null }) {
     fresh.forEach((node, index) => {
       const anchor = node.edges.map((edge) => across(edge, node)).find((other) => other.place);
       node.place = spread(index, fresh.length + 1, LENGTH, anchor?.place);
-      node.at = { ...(anchor?.at ?? node.place) };
+      node.drawn = { ...(anchor?.drawn ?? node.place) };
     });
   } else {
     nodes.forEach((node, index) => (node.place = spread(index, nodes.length, LENGTH * Math.sqrt(nodes.length))));

@@ -42,7 +42,7 @@ export class Scene {
     const aspect = right - left > bottom - top ? 1.5 : 0.7;
     arrange(this.graph, { deep: this.deep, aspect, fresh });
     this.orbit.radius = Math.max(1, ...this.nodes.map(({ place }) => Math.hypot(place.x, place.y, place.z)));
-    for (const node of this.nodes) node.at ??= { x: node.place.x * 0.85, y: node.place.y * 0.85, z: 0 };
+    for (const node of this.nodes) node.drawn ??= { x: node.place.x * 0.85, y: node.place.y * 0.85, z: 0 };
     this.stage.redraw();
   }
 
@@ -102,11 +102,11 @@ export class Scene {
       let left = Math.abs(opacity - node.opacity) * 30;
       node.opacity += (opacity - node.opacity) * share;
       for (const axis of ["x", "y", "z"]) {
-        left += Math.abs(node.place[axis] - node.at[axis]);
-        node.at[axis] += (node.place[axis] - node.at[axis]) * share;
+        left += Math.abs(node.place[axis] - node.drawn[axis]);
+        node.drawn[axis] += (node.place[axis] - node.drawn[axis]) * share;
       }
       isMoving ||= left > 0.5;
-      const seen = this.orbit.project(node.at);
+      const seen = this.orbit.project(node.drawn);
       const radius = (3.2 + Math.min(6, Math.sqrt(node.edges.length) * 0.7)) * size * seen.scale ** 1.5;
       Object.assign(node, camera.toScreen(seen), { radius, scale: seen.scale });
     }
@@ -149,7 +149,7 @@ export class Scene {
 
   drag(node, point) {
     node.place = { ...this.stage.camera.toWorld(point), z: 0 };
-    node.at = { ...node.place };
+    node.drawn = { ...node.place };
   }
 
   pan(dx, dy, event) {
