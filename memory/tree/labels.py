@@ -20,7 +20,7 @@ _LABEL_CHARS = 48
 _WORTH_ADDING = 0.3
 # A pair replaces one of its words if it accounts for this share of that word's uses.
 _MOSTLY_PAIRED = 0.45
-_NAMELESS = "Small talk"
+_NAMELESS = "Other"
 
 Stems = tuple[str, ...]
 

@@ -16,15 +16,6 @@ from memory.text.words import Form, Word, fold, read_words
 
 LONGEST = 40
 
-# With no tagger, the word before is the best sign of a noun.
-_BEFORE_NOUNS = frozenset(
-    "a an the my your our their his her its this these those some any each every of about for new "  # noqa: SIM905
-    "with in on at from favorite favourite le la les un une des du el los las una il o os het een "
-    "de del della".split()
-)
-_BEFORE_VERBS = frozenset(
-    "to i you we they he she it can will would should must ll so very really t m re ve".split()  # noqa: SIM905
-)
 _NOUN, _UNSURE, _VERB = 1.0, 0.45, 0.15
 _ADDRESS = regex.compile(r"\bhttps?://\S+|\S{200,}")
 _JOINT = regex.compile(r"[ _-]")
@@ -74,6 +65,10 @@ def find_phrases(text: str, speakers: Set[str], *, is_said: bool) -> Iterator[Ph
     yield from _of_run(text, run, weight, is_german)
 
 
+def is_chatty(text: str) -> bool:
+    return any(word.folded in _listed("chat") for word in read_words(text).words)
+
+
 @lru_cache(maxsize=100_000)
 def stems_of(phrase: str) -> tuple[str, ...]:
     """Equal for the spellings and inflections of a phrase."""
@@ -82,8 +77,9 @@ def stems_of(phrase: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=100_000)
 def rarity(phrase: str) -> float:
-    """From 0.25, for an everyday word, to 1."""
-    rarest = min(_chinese().get(w, 4) if w > "\u3000" else zipf(w) for w in _JOINT.split(phrase))
+    """From 0.25, for an everyday or a vague word, to 1."""
+    words = [word for word in _JOINT.split(phrase) if word not in _listed("vague")]
+    rarest = min((_chinese().get(w, 4) if w > "\u3000" else zipf(w) for w in words), default=9)
     return min(max((6.1 - rarest) / 1.8, 0.25), 1.0)
 
 
@@ -99,7 +95,7 @@ def _is_telling(word: Word) -> bool:
 @lru_cache(maxsize=100_000)
 def _is_idle(folded: str) -> bool:
     is_stop_word = folded in STOP_WORDS["english"] and folded != "us"
-    return is_stop_word or folded in _idle_words()
+    return is_stop_word or folded in _listed("chat") or folded in _listed("idle")
 
 
 def _is_called(text: str, word: Word, before: Word | None) -> bool:
@@ -107,10 +103,9 @@ def _is_called(text: str, word: Word, before: Word | None) -> bool:
     is_set_off = text[word.stop : word.stop + 1] in ("", ",", "!", "?", ".")
     if not before or not is_set_off:
         return is_set_off
-    return "," in text[before.stop : word.start] or before.folded in _GREETINGS
+    return "," in text[before.stop : word.start] or before.folded in _listed("chat")
 
 
-_GREETINGS = frozenset({"hey", "hi", "hello", "thanks", "bye", "wow", "yeah", "congrats", "oh"})
 
 
 def _is_going_on(text: str, word: Word) -> bool:
@@ -124,9 +119,10 @@ def _is_plain(written: str) -> bool:
 
 
 def _weight_after(before: Word | None) -> float:
-    if before and before.folded in _BEFORE_NOUNS:
+    """With no tagger, the word before is the best sign of a noun."""
+    if before and before.folded in _listed("before nouns"):
         return _NOUN
-    return _VERB if before and before.folded in _BEFORE_VERBS else _UNSURE
+    return _VERB if before and before.folded in _listed("before verbs") else _UNSURE
 
 
 def _of_run(
@@ -167,10 +163,13 @@ def _of_unspaced(run: str, *, is_japanese: bool) -> Iterator[Phrase]:
 
 
 @cache
-def _idle_words() -> frozenset[str]:
+def _listed(section: str) -> frozenset[str]:
     """With their endings. By stem, "important" would take "import" with it."""
-    lines = Path(__file__).with_name("idle_words.txt").read_text(encoding="utf-8").splitlines()
-    words = (word for line in lines if not line.startswith("#") for word in line.split())
+    text = Path(__file__).with_name("words.txt").read_text(encoding="utf-8")
+    lines = text.partition(f"[{section}]")[2].partition("\n[")[0].splitlines()
+    words = [word for line in lines if not line.startswith("#") for word in line.split()]
+    if section.startswith("before"):
+        return frozenset(words)
     return frozenset(
         form
         for word in words

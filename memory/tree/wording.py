@@ -11,15 +11,18 @@ import orjson
 import regex
 
 from memory.text.words import fold
-from memory.tree.phrases import LONGEST, find_phrases, rarity, stems_of
+from memory.tree.phrases import LONGEST, find_phrases, is_chatty, rarity, stems_of
 
 READ_CHARS = 3000
+SMALL_TALK = "small talk"
+"""The phrase of a message that is about nothing, so that a topic of such is called so."""
 
 _OF_A_MEMORY = 30
 _OF_A_TOPIC = 100
 _NAMES = 20
 _HEADING = 1.5
-_HEADINGS = regex.compile(r"\s+[>›»/|]\s+")
+_LEAST_SUBSTANCE = 0.7
+_HEADINGS = regex.compile(r"\s+[>›»/|]\s+|[,:;] ")
 _NUMBERING = regex.compile(r"^[\d.\s]+(?=\D)")
 _CAPITALISED = regex.compile(r"\p{Lu}[\p{L}\p{M}]*")
 
@@ -40,21 +43,26 @@ def capitalised_words(text: str) -> set[str]:
 def wording_of(
     text: str, title: str | None, entities: Sequence[str], speakers: Set[str], *, is_said: bool
 ) -> str:
+    names = [name for name in entities if len(name) <= LONGEST and fold(name) not in speakers]
+    as_names = {name.lower(): name for name in names}
     weights: dict[str, float] = {}
-    for written, weight in find_phrases(text, speakers, is_said=is_said):
+    for found, weight in find_phrases(text, speakers, is_said=is_said):
+        written = as_names.get(found, found)
         # Saying it again counts for a little.
         before = weights.get(written, 0)
         weights[written] = min(max(before, weight) + 0.25 * min(before, weight), _HEADING)
     for heading in _HEADINGS.split(title or ""):
         heading = _NUMBERING.sub("", " ".join(heading.split()))
-        found = list(find_phrases(heading, speakers, is_said=False))
-        weights.update((written, max(weights.get(written, 0), 0.6)) for written, _ in found)
-        if found and len(heading) <= LONGEST:
+        parts = list(find_phrases(heading, speakers, is_said=False))
+        weights.update((written, max(weights.get(written, 0), 0.6)) for written, _ in parts)
+        if parts and len(heading) <= LONGEST:
             weights[heading] = _HEADING
     phrases = {
         written: min(weight, _HEADING) for written, weight in _merged([weights.items()]).items()
     }
-    names = [name for name in entities if len(name) <= LONGEST and fold(name) not in speakers]
+    substance = sum(weight * rarity(written) for written, weight in phrases.items())
+    if is_said and substance < _LEAST_SUBSTANCE and is_chatty(text):
+        phrases[SMALL_TALK] = 1
     return _stored(phrases, dict.fromkeys(names, 1), _OF_A_MEMORY)
 
 
