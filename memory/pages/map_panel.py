@@ -19,8 +19,10 @@ from core.errors import Conflict, InvalidArgument, NotFound, TooLarge
 from core.pages import errors_on, page, submitted
 from core.pages.fields import Line, Tags, Text
 from core.registry import call
+from memory.pages.map_topics import chosen_collection
 from memory.pages.notices import say_what_was_redacted
 from memory.pages.uploads import uploaded
+from memory.tree.reading import paths_of
 
 ROWS = 12
 PARENTS_OFFERED = 6
@@ -40,9 +42,11 @@ def show(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
     try:
         memory = _get(caller, uid)
     except NotFound:
-        asked = {"id": uid, "collection": request.GET.get("collection") or None, "limit": ROWS}
+        asked = {"id": uid, "collection": chosen_collection(request), "limit": ROWS}
         card = call(caller, "memory_describe", asked).data
-        return render(request, "map/panel/topic.html", {"card": card})
+        largest = max((child["size"] for child in card["children"]), default=0)
+        context = {"card": card, "path": card["path"], "largest": largest}
+        return render(request, "map/panel/topic.html", context)
     return _card(request, caller, memory)
 
 
@@ -116,7 +120,13 @@ def _get(caller: Caller, uid: str) -> dict[str, Any]:
 
 
 def _card(request: HttpRequest, caller: Caller, memory: dict[str, Any]) -> HttpResponse:
-    return render(request, "map/panel/memory.html", {"memory": memory})
+    uid = memory["id"]
+    context = {
+        "memory": memory,
+        "path": paths_of(caller, [uid], collection=chosen_collection(request)).get(uid),
+        "opened": call(caller, "memory_open", {"id": uid, "limit": ROWS}).data,
+    }
+    return render(request, "map/panel/memory.html", context)
 
 
 def _changed(request: HttpRequest, caller: Caller, uid: str, change: str) -> HttpResponse:

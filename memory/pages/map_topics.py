@@ -35,7 +35,7 @@ def _json(read: Callable[..., Data]) -> View:
     @wraps(read)
     def view(request: HttpRequest, caller: Caller, **arguments: Any) -> HttpResponse:
         try:
-            return JsonResponse(read(request, caller, _collection(request), **arguments))
+            return JsonResponse(read(request, caller, chosen_collection(request), **arguments))
         except FerneryError as error:
             return JsonResponse({"error": error.message}, status=error.status)
 
@@ -45,7 +45,7 @@ def _json(read: Callable[..., Data]) -> View:
 @require_safe
 @page
 def show(request: HttpRequest, caller: Caller) -> HttpResponse:
-    chosen = _collection(request)
+    chosen = chosen_collection(request)
     held = Collection.objects.filter(
         space__in=[space.pk for space in caller.readable], memory_count__gt=0
     )
@@ -114,7 +114,7 @@ def _exporting(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
     return render(request, "map/export.html", {"job": job, "progress": progress_of(job)})
 
 
-def _collection(request: HttpRequest) -> str | None:
+def chosen_collection(request: HttpRequest) -> str | None:
     return storable(request.GET.get("collection", "")).strip() or None
 
 

@@ -14,8 +14,8 @@ export const FONTS = {
   more: [500, 12],
   count: [400, 11.5],
 };
-const WIDE = { branch: 64, bow: 0.3, mostBow: 110, topic: 250, memory: 380 };
-const NARROW = { branch: 26, bow: 0.08, mostBow: 22, topic: 190, memory: 250 };
+const WIDE = { branch: 58, bow: 0.3, mostBow: 110, topic: 260, memory: 380 };
+const NARROW = { branch: 40, bow: 0.08, mostBow: 22, topic: 220, memory: 270 };
 const ROW = 25;
 const BETWEEN_DISCS = 7;
 const AROUND_A_FAN = 14;
@@ -57,12 +57,20 @@ function caption(node, most, measure) {
   const key = `${most} ${node.label}`;
   if (node.captionOf !== key) {
     node.captionOf = key;
-    node.caption = shortened(node.label, (text) => measure(text, font) <= most);
+    const fits = (text) => measure(text, font) <= most;
+    node.caption = shortened(node.kind === "topic" ? fewerPhrases(node.label, fits) : node.label, fits);
     node.captionWidth = measure(node.caption, font);
   }
   const counter = node.kind === "topic" ? COUNT_GAP + measure(count(node.size), FONTS.count) : 0;
   node.labelWidth = node.captionWidth + counter;
   node.length = node.radius + (isHub(node) ? 0 : LABEL_GAP + node.labelWidth);
+}
+
+/** A label lists phrases, the most telling first, and half a phrase tells nothing. */
+function fewerPhrases(label, fits) {
+  const phrases = label.split(", ");
+  while (phrases.length > 1 && !fits(phrases.join(", "))) phrases.pop();
+  return phrases.join(", ");
 }
 
 function shortened(text, fits) {

@@ -4,9 +4,10 @@
 import { COUNT_GAP, FONTS, LABEL_GAP, isHub } from "./layout.js";
 import { count } from "./tree.js";
 
-const DIMMED = 0.2;
+const DIMMED = 0.25;
 const SMALLEST_TYPE = 0.8; // labels shrink no further; those that then collide are left out
-const RAISED = 10; // an open topic's label stands above its stem
+const SMALLEST_HUB_TYPE = 0.72;
+const RAISED = 11; // an open topic's label stands above its stem
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const SPORE_ROOM = 2.35;
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
@@ -134,14 +135,12 @@ function tick(stage, { now: { x, y, presence }, radius }) {
 
 /** The nodes whose labels have room, each with its `labelBox` on the screen. */
 function labelled({ camera }, nodes, { focused, hovered, trail }) {
-  const scale = Math.max(camera.zoom, SMALLEST_TYPE);
-  const boxes = new Map(nodes.map((node) => [node, labelBox(camera, node, scale)]));
   const rank = (node) => [isHub(node), node === focused || node === hovered, trail.has(node), node.size];
   const byRank = (a, b) => rank(b).map((each, at) => each - rank(a)[at]).find(Boolean) ?? 0;
-  const isCrowded = scale > camera.zoom;
+  const isCrowded = camera.zoom < SMALLEST_TYPE;
   const taken = isCrowded ? nodes.filter((node) => node.radius * camera.zoom > 2).map((node) => discBox(camera, node)) : [];
   return (isCrowded ? nodes.toSorted(byRank) : nodes).filter((node) => {
-    const box = boxes.get(node);
+    const box = labelBox(camera, node);
     if (isCrowded && taken.some((other) => overlap(box, other))) return false;
     taken.push((node.labelBox = box));
     return true;
@@ -154,9 +153,10 @@ function discBox(camera, node) {
   return { left: x - half, right: x + half, top: y - half, bottom: y + half };
 }
 
-function labelBox(camera, node, scale) {
+function labelBox(camera, node) {
+  const scale = Math.max(camera.zoom, isHub(node) ? SMALLEST_HUB_TYPE : SMALLEST_TYPE);
   const { x, y } = camera.toScreen(node.now);
-  const [width, half, radius] = [node.labelWidth * scale, 8 * scale, node.radius * camera.zoom];
+  const [width, half, radius] = [node.labelWidth * scale, 7.5 * scale, node.radius * camera.zoom];
   const start = radius + LABEL_GAP * camera.zoom;
   const [left, middle] = isHub(node)
     ? [x - width / 2, y + radius + 16 * scale]

@@ -5,7 +5,7 @@ import { Stage } from "./stage.js";
 import { ancestors } from "./tree.js";
 
 const NARROW = 600;
-const READABLE_ZOOM = 0.8;
+const READABLE_ZOOM = { wide: 0.8, narrow: 0.95 };
 const REACH = { mouse: 4, touch: 12 }; // how far from a node a pointer still hits it
 
 const within = ({ x, y }, box, slack) =>
@@ -62,7 +62,8 @@ export class Scene {
   show(nodes, first = nodes[0], { centred = false } = {}) {
     const { camera } = this.stage;
     const [box, room] = [boxAround(nodes), this.stage.room()];
-    const fitted = camera.fitted(box, room, READABLE_ZOOM, centred ? 1.1 : Math.max(camera.heading.zoom, READABLE_ZOOM));
+    const least = this.isNarrow ? READABLE_ZOOM.narrow : READABLE_ZOOM.wide;
+    const fitted = camera.fitted(box, room, least, centred ? 1.1 : Math.max(camera.heading.zoom, least));
     const view = !centred && fitted.zoom === camera.heading.zoom ? camera.showing(box, room) : fitted;
     this.stage.glide(camera.showing(boxOf(first), room, view));
   }

@@ -17,7 +17,7 @@ export function showStatus({ root, pending, hits }) {
   const isBare = !root.size && !hits?.length;
   showState(isBare && (pending ? "organising" : "empty"));
   note(one("#map-pending"), pending && `Still organising ${counted(pending)}`, one("#map-pending span"));
-  const found = hits?.length ? counted(hits.length, "match", "matches") : "Nothing stored is about that";
+  const found = hits?.length ? counted(hits.length, "match", "best matches") : "Nothing stored is about that";
   note(one("#map-found"), hits && found);
 }
 

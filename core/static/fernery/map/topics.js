@@ -89,7 +89,8 @@ function leave() {
 
 /** On a phone a topic and its children do not fit side by side, and the children matter more. */
 function showFamily(node) {
-  scene.show([node, ...node.shown], scene.isNarrow ? node.shown[node.shown.length >> 1] : node);
+  if (scene.isNarrow && node.shown.length) scene.show(node.shown);
+  else scene.show([node, ...node.shown]);
 }
 
 async function expand(node) {
