@@ -14,6 +14,7 @@ from django.test import override_settings
 
 from benchmarks import report
 from benchmarks.changes import check_pairs, measure_pairs, read_pairs
+from benchmarks.consolidation import check_costs, cost_tables, measure_cost
 from benchmarks.datasets import load_suites
 from benchmarks.errors import BenchmarkError
 from benchmarks.fit import SUITE_WEIGHTS, collect_examples, fit_and_validate
@@ -119,6 +120,25 @@ def ingest(
     with temporary_server() as server:
         loads = measure_ingest(server, suites, pages, megabytes)
     _print(ingest_tables(loads), {"loads": loads, "checks": check_ingest(loads)}, {}, as_json)
+
+
+@app.command()
+def consolidation(
+    folder: Folder,
+    suites: Annotated[str | None, typer.Option(help="Comma-separated; all by default.")] = None,
+    url: Url = None,
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score recall on conversations before and after they are consolidated."""
+    found = {suite.name: suite for suite in load_suites(folder) if suite.is_conversation}
+    if not found:
+        raise BenchmarkError(f"{folder} holds no locomo*.json or beam/*/chat.json.")
+    names = _choose("--suites", suites, list(found))
+    with launch_fernery(_server(url, data_dir)) as fernery:
+        costs = {name: measure_cost(fernery, found[name]) for name in names}
+    data = {"results": costs, "checks": check_costs(costs)}
+    _print(cost_tables(costs), data, {fernery.name: fernery.description}, as_json)
 
 
 @app.command()

@@ -64,6 +64,15 @@ class Fernery:
                 raise BenchmarkError(f"{pending} background jobs are stuck. Is a worker running?")
             time.sleep(POLL_SECONDS)
 
+    def maintain(self) -> dict[str, Any]:
+        """Consolidate, and return the run's report."""
+        run = self._call("memory_maintain", {})[0]
+        while run["status"] in ("queued", "running"):
+            run = self._call("memory_maintain", {"id": run["job_id"]})[0]
+        if run["status"] != "done":
+            raise BenchmarkError(f"Consolidation {run['status']}: {run['error']}")
+        return dict(run["report"])
+
     def search(self, query: str, k: int) -> Found:
         data, seconds = self._call("memory_recall", {"query": query, "k": k})
         return Found([hit["external_id"] for hit in data["hits"]], seconds)

@@ -73,7 +73,7 @@ class Silent(Exception):
 def ask(
     run: Run, what: str, instructions: str, memories: Sequence[Memory], shape: type[A]
 ) -> A | None:
-    """None for an answer that is of no use. `what` is the allowance that the call counts against."""
+    """None for an answer that is of no use. `what` is the allowance that the call draws on."""
     calls = run.report["model_calls"]
     if run.state.get("model_is_out") or calls.get(what, 0) >= CALLS_A_RUN[what]:
         raise Silent

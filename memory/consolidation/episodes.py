@@ -1,13 +1,13 @@
 """Messages, grouped by thread, pause and change of subject, and told in their own sentences."""
 
 from bisect import bisect
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import pairwise
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Q, Value
 
 from memory.consolidation.proposals import Kind, Proposal, journal, live, stated, subject_of
 from memory.consolidation.sentences import attributed, is_machine, most_telling, sentences_of
@@ -20,7 +20,7 @@ ASKS = 3
 _MOST_MESSAGES = 40
 _WINDOW = 4
 # The subject changes where the messages on either side are this much less alike across than within.
-_CHANGE = 0.6
+_CHANGE = 0.7
 _SENTENCES = 4
 _SLIGHT = subject_of("too slight for an episode")
 
@@ -72,7 +72,7 @@ def _message_before(message: Memory) -> int | None:
     near = stated(message.collection_id).filter(
         Q(at__lt=message.at) | Q(at=message.at, pk__lt=message.pk),
         space=message.space_id,
-        at__gte=message.at - PAUSE,
+        at__gte=Value(message.at) - PAUSE,
         type=MemoryType.EPISODIC,
         source=message.source,
         thread=message.thread,
@@ -115,17 +115,13 @@ def _episode(messages: list[Memory], replaces: list[Product]) -> Proposal:
     asks = ASKS if said else 0
     if len(messages) < 2 or not said:
         return Proposal(Kind.EPISODE, _SLIGHT, messages, replaces=replaces, asks_left=asks)
-    # What the conversation comes back to is what it is about.
-    uses = Counter(term for _, sentence in said for term in sentence.terms)
-    worth = [
-        sum(weight * min(uses[term], 3) ** 0.5 for term, weight in sentence.terms.items())
-        / (len(sentence.words) + 10) ** 0.5
-        * (1 if sentence.stands_alone else 0.4)
+    favour = [
+        (1 if sentence.stands_alone else 0.4)
         * (1 if sentence.is_about_speaker else 0.6)
         * (0.5 if is_machine(message) else 1)
         for message, sentence in said
     ]
-    chosen = most_telling(said, worth, min(_SENTENCES, len(messages)))
+    chosen = most_telling(said, favour, min(_SENTENCES, len(messages)))
     lines = [attributed(pair[0], pair[1].text) for pair in sorted(chosen, key=said.index)]
     return Proposal(
         Kind.EPISODE,

@@ -12,7 +12,7 @@ from memory.change import Claim, compare, read_claim
 from memory.conflicts.finding import related_by_wording
 from memory.consolidation.episodes import PAUSE
 from memory.consolidation.proposals import Kind, Proposal, journal, live, posted, stated, subject_of
-from memory.consolidation.sentences import Said, Sentence, is_machine, sentences_of
+from memory.consolidation.sentences import Said, Sentence, is_machine, sentences_of, word_set
 from memory.index.whole import KEYWORDS, tag_in, whole_vectors
 from memory.models import Memory, MemoryType, Product
 from memory.text.words import fold
@@ -30,7 +30,7 @@ _MOST_EARLIER = 3000
 _MOST_COMPARED = 200
 _MOST_ORIGINS = 20
 _FACTS_CHECKED = 2000
-_PASSING = frozenset(["today", "tonight", "yesterday", "tomorrow", "now", "heute", "gestern", "hier", "hoy", "ayer"])
+_PASSING = word_set("today tonight yesterday tomorrow now heute gestern hier hoy ayer")
 
 
 def propose_facts(touched: Sequence[Memory], *, stale: Sequence[Product]) -> Iterator[Proposal]:
@@ -57,7 +57,9 @@ def propose_facts(touched: Sequence[Memory], *, stale: Sequence[Product]) -> Ite
         fields["evidence_count"] = _occasions(repeats)
         origins = list(dict.fromkeys(memory for memory, _ in repeats))[:_MOST_ORIGINS]
         proposal = Proposal(Kind.FACT, _subject(repeats[0]), origins, sentence.text, fields)
-        if not is_stated_otherwise(proposal):
+        # One that was overtaken does not return until it is said again.
+        made = Product.objects.filter(subject=proposal.subject, basis=proposal.basis)
+        if not (made.exists() or is_stated_otherwise(proposal)):
             yield proposal
 
 

@@ -1,4 +1,4 @@
-"""A person or thing, in the sentences that name it, and those in which a person speaks of themself."""
+"""A person or thing, in the sentences that name them and those they say about themselves."""
 
 import re
 from collections import Counter
@@ -73,7 +73,7 @@ def _profile(name: str, beside: Memory) -> Proposal | None:
     ]
     if len({memory.pk for memory, _ in said}) < _LEAST_MEMORIES:
         return None
-    chosen = most_telling(said, [_worth(each) for each in said], _SENTENCES)
+    chosen = most_telling(said, [_favour(each) for each in said], _SENTENCES)
     in_time = sorted(chosen, key=lambda each: (each[0].at, each[0].pk))
     lines = [f"[{memory.at.date()}] {attributed(memory, each.text)}" for memory, each in in_time]
     origins = list(dict.fromkeys(memory for memory, _ in chosen))
@@ -81,10 +81,9 @@ def _profile(name: str, beside: Memory) -> Proposal | None:
     return Proposal(Kind.PROFILE, profile_subject(name), origins, "\n".join(lines), fields)
 
 
-def _worth(said: Said) -> float:
+def _favour(said: Said) -> float:
     """A stated fact comes before a remark, and a remark with names in it before one without."""
     memory, sentence = said
-    weight = sum(sentence.terms.values()) / (len(sentence.words) + 10) ** 0.5
     names = sum(name in sentence.text for name in memory.entities)
     is_fact = memory.type != MemoryType.EPISODIC and not is_of_a_document(memory)
-    return float(weight * (1 + 0.25 * min(names, 2)) + 10 * is_fact + 20 * memory.pinned)
+    return 1 + 0.25 * min(names, 2) + 10 * is_fact + 100 * memory.pinned

@@ -80,6 +80,7 @@ class Run:
             self.job.added += 1
             self.report["made"][kind] = self.report["made"].get(kind, 0) + 1
         else:
+            self.job.updated += 1
             self.report[action] += 1
         if len(self.report["changes"]) >= CHANGES_LISTED:
             self.report["truncated"] = True

@@ -1,6 +1,7 @@
 """The sentences of a memory that tell something, as against greetings, praise and questions."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,22 +20,40 @@ _MOST_WEIGHT = 3.0
 _PIECE_WEIGHT = 0.4
 _LEAST_WEIGHT = 1.5
 # Sentences that share more than this of their terms say the same thing.
-_REPEATING = 0.6
+_REPEATING = 0.75
+_MOST_USES = 6
+_LEFT_ONCE_SAID = 0.3
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
 
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.S)
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
-_MACHINES = frozenset(["assistant", "system", "developer", "tool", "function", "model", "ai", "bot"])
-_SELF = frozenset(
-    ["i", "my", "we", "our", "myself", "ich", "mein", "meine", "wir", "je", "j", "mon", "ma", "mes", "nous", "yo", "mi", "mis", "soy", "tengo", "io", "mio", "mia", "sono", "eu", "meu", "minha", "ik", "mijn", "я", "мой", "моя", "меня"]
-)
-_OTHER = frozenset(["you", "your", "yours", "yourself", "ya", "dich", "dir", "dein", "deine", "vous", "votre", "toi", "ты", "вы"])
-_POINTING = frozenset(["it", "its", "that", "this", "these", "those", "they", "he", "she", "there", "here", "his", "her", "their"])
-_NEGATING = frozenset(
-    ["not", "no", "never", "t", "cannot", "without", "longer", "stopped", "quit", "nicht", "kein", "keine", "nie", "pas", "jamais", "non", "nunca", "nao", "niet", "не", "нет"]
-)
-_PLEASANT = frozenset(
-    ["absolutely", "afternoon", "agree", "agreed", "ah", "alright", "amazing", "appreciate", "appreciated", "awesome", "aw", "aww", "beautiful", "bye", "care", "chat", "cheers", "congrats", "congratulations", "cool", "cute", "day", "definitely", "evening", "everybody", "everyone", "exactly", "excited", "fantastic", "fine", "fun", "glad", "good", "goodbye", "goodnight", "gonna", "gorgeous", "got", "great", "guys", "haha", "happy", "hear", "hello", "help", "helpful", "helps", "hey", "hi", "hmm", "hope", "idea", "incredible", "indeed", "inspiring", "kind", "know", "later", "let", "lol", "look", "looks", "lot", "lovely", "luck", "makes", "means", "mate", "morning", "much", "nice", "night", "oh", "ok", "okay", "perfect", "please", "problem", "proud", "really", "right", "see", "sense", "soon", "sorry", "sound", "sounds", "stoked", "super", "support", "sure", "sweet", "take", "talk", "thank", "thanks", "thx", "tomorrow", "totally", "wait", "weekend", "welcome", "well", "wonderful", "woohoo", "words", "worries", "wow", "yay", "yeah", "yep", "yes", "yup", "danke", "vielen", "dank", "hallo", "guten", "morgen", "merci", "beaucoup", "bonjour", "salut", "gracias", "muchas", "hola", "buenos", "dias", "grazie", "mille", "ciao", "obrigado", "obrigada", "bedankt", "спасибо", "привет"]
-)
+_MACHINES = word_set("assistant system developer tool function model ai bot chatgpt")
+_SELF = word_set("""
+    i my we our myself ich mein meine wir je j mon ma mes nous yo mi mis soy tengo io mio mia sono
+    eu meu minha ik mijn я мой моя меня
+""")
+_OTHER = word_set("you your yours yourself ya dich dir dein deine vous votre toi ты вы")
+_POINTING = word_set("it its that this these those they he she there here his her their")
+_NEGATING = word_set("""
+    not no never t cannot without longer stopped quit nicht kein keine nie pas jamais non nunca nao
+    niet не нет
+""")
+_PLEASANT = word_set("""
+    absolutely afternoon agree agreed ah alright amazing appreciate appreciated awesome aw aww
+    beautiful bye care chat cheers congrats congratulations cool cute day definitely evening
+    everybody everyone exactly excited fantastic fine fun glad good goodbye goodnight gonna
+    gorgeous got great guys haha happy hear hello help helpful helps hey hi hmm hope idea
+    incredible indeed inspiring kind know later let lol look looks lot lovely luck makes means mate
+    morning much nice night oh ok okay perfect please problem proud really right see sense soon
+    sorry sound sounds stoked super support sure sweet take talk thank thanks thx tomorrow totally
+    wait weekend welcome well wonderful woohoo words worries wow yay yeah yep yes yup danke vielen
+    dank hallo guten morgen merci beaucoup bonjour salut gracias muchas hola buenos dias grazie
+    mille ciao obrigado obrigada bedankt спасибо привет
+""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +75,9 @@ class Sentence:
         """The weight of their common terms, as a share of the fuller one's."""
         common = sum(weight for term, weight in self.terms.items() if term in other.terms)
         return common / max(sum(self.terms.values()), sum(other.terms.values()))
+
+    def repeats(self, other: "Sentence") -> bool:
+        return self.particulars == other.particulars and self.shared_with(other) > _REPEATING
 
 
 Said = tuple[Memory, Sentence]
@@ -81,16 +103,24 @@ def particulars_of(words: Iterable[str]) -> frozenset[str]:
     return frozenset(numbers | {"not"} if denies else numbers)
 
 
-def most_telling(said: Sequence[Said], worth: Sequence[float], most: int) -> list[Said]:
-    """The worthiest, less those that repeat one already chosen."""
-    chosen: list[Said] = []
-    for place in sorted(range(len(said)), key=lambda place: -worth[place]):
+def most_telling(said: Sequence[Said], favour: Sequence[float], most: int) -> list[Said]:
+    """Best first. What keeps coming up counts for more, until a chosen sentence has said it."""
+    uses = Counter(term for _, sentence in said for term in sentence.terms)
+    owed = {term: min(count, _MOST_USES) ** 0.5 for term, count in uses.items()}
+
+    def worth(place: int) -> float:
         sentence = said[place][1]
-        if len(chosen) < most and not any(
-            sentence.particulars == other.particulars and sentence.shared_with(other) > _REPEATING
-            for _, other in chosen
-        ):
-            chosen.append(said[place])
+        weight = sum(weight * owed[term] for term, weight in sentence.terms.items())
+        return float(favour[place] * weight / (len(sentence.words) + 10) ** 0.5)
+
+    chosen: list[Said] = []
+    left = list(range(len(said)))
+    while left and len(chosen) < most:
+        chosen.append(said[max(left, key=worth)])
+        best = chosen[-1][1]
+        for term in best.terms:
+            owed[term] *= _LEFT_ONCE_SAID
+        left = [place for place in left if not best.repeats(said[place][1])]
     return chosen
 
 

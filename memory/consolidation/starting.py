@@ -57,6 +57,12 @@ def start_undo(*, caller: Caller, uid: str) -> Job:
     )
 
 
+def set_upkeep(*, caller: Caller, consolidates: bool, archive_after_days: int | None) -> None:
+    caller.require("manage")
+    space = Space.objects.filter(pk=caller.space.pk)
+    space.update(consolidates=consolidates, archive_after_days=archive_after_days)
+
+
 def start_due_runs() -> None:
     """For spaces with something new, and now and then for those whose last run left work over."""
     now = timezone.now()

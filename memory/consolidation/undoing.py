@@ -64,9 +64,9 @@ def undo_run(turn: Turn) -> None:
 def purge_retired() -> None:
     """What a run retired is kept only for as long as the run can be undone."""
     expired = Product.objects.filter(retired=True, retired_by=None)
-    if expired.exists():
-        purge(Memory.objects.filter(product__in=expired, hidden=Hidden.ARCHIVED))
-        expired.delete()
+    if (memories := Memory.objects.filter(product__in=expired, hidden=Hidden.ARCHIVED)).exists():
+        purge(memories)
+    expired.exclude(kind=Kind.FACT).delete()
 
 
 def _take_back(write: Write, products: list[Product], report: dict[str, Any]) -> None:

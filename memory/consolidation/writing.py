@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from core.ids import new_id
-from memory.consolidation.proposals import Kind, Proposal, basis_of, stated
+from memory.consolidation.proposals import Kind, Proposal, basis_of, live, stated
 from memory.index.claims import DERIVED_AS
 from memory.models import Derivation, Evidence, Hidden, Job, Memory, Product
 from memory.text.entities import find_entities
@@ -56,10 +56,10 @@ def retire(write: Write, product: Product, run: Job) -> None:
 
 def outdated(collection_id: int, pks: Iterable[int]) -> list[Product]:
     """What was made from any of these memories, and from other words than they now hold."""
-    products = Product.objects.filter(collection=collection_id, retired=False).exclude(
-        kind=Kind.ARCHIVE
-    )
-    found = list(products.filter(inputs__overlap=list(pks)).select_related("memory"))
+    products = Product.objects.filter(collection=collection_id, inputs__overlap=list(pks))
+    # An episode holds its messages even when it has no memory.
+    standing = live(products) | products.filter(kind=Kind.EPISODE, retired=False)
+    found = list(standing.select_related("memory").order_by("pk"))
     now = stated(collection_id).in_bulk({pk for product in found for pk in product.inputs})
     return [
         product

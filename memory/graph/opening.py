@@ -18,7 +18,7 @@ _WIDE = "The graph around these memories is large, so only its strongest part wa
 
 def open_up(caller: Caller, uid: str, *, limit: int = 50) -> Opened:
     """`limit` is for each kind of edge."""
-    scope = scope_of(caller)
+    scope = scope_of(caller).with_structures()
     with sql.snapshot():
         pk = pk_of(scope, uid)
         found = links_at(shown(scope), [pk], most=limit)

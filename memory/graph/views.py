@@ -60,7 +60,7 @@ def neighbourhood(
     filters: Filters | None = None,
 ) -> Graph:
     """A memory, then those within `depth` edges of it: the nearest and strongest first."""
-    scope = scope_of(caller, filters)
+    scope = scope_of(caller, filters).with_structures()
     with sql.snapshot():
         frontier = {pk_of(scope.unfiltered(), uid): 1.0}
         reached, links, why = dict(frontier), [], ""

@@ -14,6 +14,7 @@ from core.pages import errors_on, page, submitted
 from memory import retention
 from memory.models import Rejection
 from memory.pages.forms import RetentionForm
+from memory.pages.upkeep import settings_form
 
 DUE_SHOWN = 50
 REJECTIONS_SHOWN = 20
@@ -32,6 +33,7 @@ def settings(request: HttpRequest, caller: Caller) -> HttpResponse:
             return redirect("settings")
     context = {
         "form": form,
+        "upkeep": settings_form(caller),
         **_listed(retention.due_for_purging(caller, limit=DUE_SHOWN)),
         "model": _model_activity(caller) if llm.is_configured() else None,
     }

@@ -17,6 +17,7 @@ from memory.pages import (
     settings,
     sources,
     transfer,
+    upkeep,
     uploads,
 )
 
@@ -55,6 +56,7 @@ urlpatterns = [
     path("app/conflicts/<slug:uid>/settle/", conflicts.settle, name="conflict_settle"),
     path("app/settings/", settings.settings, name="settings"),
     *decisions.urlpatterns,
+    *upkeep.urlpatterns,
     *map_topics.urlpatterns,
     *map_panel.urlpatterns,
     *graph.urlpatterns,
@@ -69,6 +71,7 @@ navigation.add(
     NavEntry(label="Timeline", icon="history", route="timeline", order=24),
     NavEntry(label="Conflicts", icon="git-compare-arrows", route="conflicts", order=26),
     NavEntry(label="Diagnostics", icon="activity", route="diagnostics", order=38),
+    NavEntry(label="Upkeep", icon="sprout", route="upkeep", order=39),
     NavEntry(label="Export and import", icon="arrow-down-up", route="transfer", order=680),
     NavEntry(label="Settings", icon="settings", route="settings", order=690),
 )
