@@ -142,13 +142,26 @@ def _pieces_gone(turn: Turn, source: Source) -> list[int]:
         covered.add(None)
     else:
         covered.discard(None)
-    unread = {hashed(part) for part in turn.job.state["read"]["failed_parts"]}
+    failed = set(turn.job.state["read"]["failed_parts"])
+    unread = {hashed(part) for part in failed | _parts_inside(source, failed)}
     pieces = source.pieces.values_list("pk", "identity", "scope", "part").iterator()
     return [
         pk
         for pk, identity, scope, part in pieces
         if identity.int not in names and scope in covered and part not in unread
     ]
+
+
+def _parts_inside(source: Source, parts: set[str]) -> set[str]:
+    """The files that were read from within these, when they were archives or mails."""
+    if not parts:
+        return set()
+    names = source.pieces.exclude(part=None).values_list("memory__metadata__file", flat=True)
+    return {
+        name
+        for name in map(str, names.distinct())
+        if any(name[:at] in parts for at, char in enumerate(name) if char == "/")
+    }
 
 
 def _erase(source: Source, pks: list[int]) -> int:

@@ -16,7 +16,7 @@ from memory.access import writable_collection
 from memory.ingest.arguments import IngestArguments
 from memory.ingest.identity import input_digest, source_key
 from memory.ingest.loading import first_ids
-from memory.jobs.queue import enqueue, find_job, start_job
+from memory.jobs.queue import enqueue_last, find_job, start_job
 from memory.models import UNFINISHED, Job, JobStatus, Source
 from memory.writing.store import make_collection
 
@@ -25,11 +25,15 @@ _SAID = ("title", "caption", "tags", "metadata", "filename")
 _FIXED_BY_A_PREVIEW = {"filename", "caption", "private", "keep", "redact", "preview"}
 
 
-def submit(*, caller: Caller, args: IngestArguments, preview_chats: bool = False) -> Job:
+def submit(
+    *, caller: Caller, args: IngestArguments, preview_chats: bool = False, only_image: bool = False
+) -> Job:
     """With `preview_chats`, a file that turns out to be a chat export becomes a preview."""
     options = _options(args)
     if preview_chats:
         options["preview_chats"] = True
+    if only_image:
+        options["only_image"] = True
     if args.job_id:
         return _load_preview(caller, args, options)
     _check(args)
@@ -127,5 +131,5 @@ def _load_preview(caller: Caller, args: IngestArguments, options: dict[str, Any]
     job.source = _source(caller, job.collection, job.name)
     job.status, job.progress, job.report = JobStatus.QUEUED, 0, {}
     job.due_at, job.finished_at, job.attempts = timezone.now(), None, 0
-    enqueue(job)
+    enqueue_last(job)
     return job

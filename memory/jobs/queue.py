@@ -12,6 +12,7 @@ from core.uploads import Upload
 from memory.chores import wake_worker
 from memory.jobs.files import UPLOAD, drop_job_files, put_job_file
 from memory.models import UNFINISHED, Job, JobStatus, Source
+from memory.sql import fetch
 
 RUN_JOBS = "memory.tasks.run_jobs"
 CAPABILITY_OF = {
@@ -49,6 +50,14 @@ def start_job(
 def enqueue(job: Job) -> None:
     job.save()
     wake_worker(RUN_JOBS)
+
+
+def enqueue_last(job: Job) -> None:
+    """Put an old job behind those started since. Jobs run in the order of their keys."""
+    [(job.pk,)] = fetch(
+        "UPDATE memory_job SET id = DEFAULT WHERE id = %(id)s RETURNING id", {"id": job.pk}
+    )
+    enqueue(job)
 
 
 def jobs_of(caller: Caller) -> QuerySet[Job]:
@@ -95,7 +104,8 @@ def retry_job(*, caller: Caller, uid: str) -> Job:
         return job
     if not can_retry(job):
         raise Conflict("Only a job that failed or was cancelled, and was kept, can be retried.")
-    if job.source and job.source.jobs.filter(pk__gt=job.pk).exclude(status="failed").exists():
+    later = Job.objects.filter(pk__gt=job.pk, status__in=[*UNFINISHED, JobStatus.DONE])
+    if job.source and later.filter(source=job.source).exists():
         raise Conflict("Its source has been sent again since, and a retry would undo that.")
     job.status, job.cancelling, job.attempts = JobStatus.QUEUED, False, 0
     job.stage, job.progress, job.error, job.warnings = "", 0, "", []

@@ -59,6 +59,8 @@ def read_request(request: Request, on_progress: Callable[[float | None], None]) 
     (folder / "made").mkdir(exist_ok=True)
     reading = Reading(folder / "made", request["options"], on_progress)
     found = detect(_document(inputs[0])) if len(inputs) == 1 else "pages"
+    if reading.options.get("only_image") and found != "image":
+        raise Unreadable(f"it is {found}, not an image. Give the address of the image itself.")
     with (folder / RECORDS).open("wb") as rows, (folder / ATTACHED).open("wb") as attached:
         spool = Spool(rows, attached, reading)
         for record in _records(inputs[0], reading) if len(inputs) == 1 else _each(inputs, reading):

@@ -24,6 +24,7 @@ from memory.readers.markup import html_blocks
 from memory.readers.splitting import Block, row_text, split_blocks
 
 _PARSED_BYTES = 16 * 1024 * 1024
+_DEEPEST = 50
 _DATE_FIELDS = ("date", "created", "created_at", "published")
 _WIKI_LINK = re.compile(r"!?\[\[([^\[\]\n|]{1,300})(?:\|([^\[\]\n]{0,300}))?\]\]")
 _TAG = regex.compile(r"(?<!\S)#((?:[\w/-]|[\p{Extended_Pictographic}\ufe0f\u200d])+)")
@@ -43,7 +44,7 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
     return True
 
 
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 50}).enable("table")
+_PARSER = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable("table")
 _PARSER.inline.ruler.before("link", "wiki_link", _wiki_link)
 # Keeps an escaped \# apart from the word after it, so that it makes no tag.
 _PARSER.disable("text_join")
@@ -57,10 +58,16 @@ def read(document: Document, reading: Reading) -> Iterator[Record]:
     with open_text(document) as file:
         source = file.read()
     fields, body = split_front_matter(source)
+    tokens = _PARSER.parse(body)
+    # The parser drops whatever lies deeper, and at times all that follows.
+    if any(token.level >= _DEEPEST - 1 for token in tokens):
+        reading.warn(f"{document.name} is nested very deeply, so it was read as plain text.")
+        yield from plain.read(document, reading)
+        return
     note = _Note(source)
     like, others = _described(fields, document)
     blocks = [Block(note.with_links("\n".join(field_lines(others))))]
-    blocks += note.blocks(iter(_PARSER.parse(body)))
+    blocks += note.blocks(iter(tokens))
     if not like.title:
         opening = next((block for block in blocks[1:] if block.text.strip()), None)
         has_own = opening and opening.level == 1 and sum(b.level == 1 for b in blocks) == 1

@@ -79,7 +79,8 @@ def memory_add_image(caller: Caller, args: AddImageArguments) -> Reply[AddedImag
         with _refusing(name), open_image(args.data.rewound()):
             # Many images are called image.png, and one source would hold only the last.
             given.setdefault("source", f"{name}#{args.data.sha256[:12]}")
-    return _added(job_reply(submit(caller=caller, args=parse_arguments(IngestArguments, given))))
+    asked = parse_arguments(IngestArguments, given)
+    return _added(job_reply(submit(caller=caller, args=asked, only_image=True)))
 
 
 @tool(title="Recall images", capability="ingest", pictures=pictures_of_hits)

@@ -18,7 +18,8 @@ _KEYS = [
 _ITEM_PREFIXES = ("", "item", "conversations.item")
 _EVENTS = 20_000
 _PREFIX_CHARS = 1_000
-_LENIENT = re.compile(r"(?<=[:,\s])(NaN|-?Infinity)\b")
+# What ijson refuses, and numbers so long that its C code does not survive them.
+_LENIENT = re.compile(r"(?<=[:,\s])(NaN|-?Infinity)\b|-?\d{1000,}")
 _CHATGPT_NODE = re.compile(r'"author"\s*:\s*\{[^{}]*(\{[^{}]*\}[^{}]*)?"role"\s*:')
 _GEMINI_ACTIVITY = re.compile(
     r'"(header"\s*:|products"\s*:\s*\[)\s*"[^"]{0,30}(Gemini|Bard)\b', re.A

@@ -122,6 +122,28 @@ def test_a_long_job_gives_way_to_others_and_one_source_keeps_its_order(owner, mo
     assert crops(owner) == {"beans", "kale"}
 
 
+def test_loading_an_old_preview_waits_for_the_job_that_is_loading_its_source(owner, on_step):
+    preview = ingest(owner, table("leeks"), "plots.csv", preview=True)
+    loading, due = send(owner, table("beans"), "plots.csv"), []
+
+    def load_preview():
+        owner.call("memory_ingest", job_id=preview["job_id"])
+        due.extend(running.due_jobs())
+
+    on_step("storing", load_preview, skip=2)
+    assert finish(owner, loading)["added"] == 9
+    assert not due
+    assert crops(owner) == {"leeks"}
+
+
+def test_a_later_job_that_was_cancelled_does_not_bar_a_retry(owner):
+    first, second = (send(owner, table(crop), "plots.csv") for crop in ("leeks", "beans"))
+    for job in (first, second):
+        owner.call("memory_job", id=job["job_id"], action="cancel")
+    finish(owner, owner.call("memory_job", id=first["job_id"], action="retry"))
+    assert crops(owner) == {"leeks"}
+
+
 def test_a_retry_does_not_undo_a_newer_version(owner):
     old = send(owner, table("leeks"), "plots.csv")
     owner.call("memory_job", id=old["job_id"], action="cancel")

@@ -140,6 +140,20 @@ def test_a_bad_file_in_a_zip_fails_alone_and_keeps_what_it_gave_before(owner):
     assert sorted(listed(owner)) == ["The gate is blue.", "The shed is red."]
 
 
+def test_an_archive_in_a_zip_that_now_fails_keeps_what_its_files_gave(owner):
+    inner = zipped(x="The shed is red.")
+    ingest(owner, zipped(a="The gate is green.", b=inner, bb=zipped(x="Gone soon.")), "all.zip")
+    job = ingest(owner, zipped(a="The gate is green.", b=inner[:-30]), "all.zip")
+    assert counts(job) == [0, 0, 1, 1]
+    assert sorted(listed(owner)) == ["The gate is green.", "The shed is red."]
+
+
+def test_json_with_an_endless_number_fails_alone(owner):
+    job = ingest(owner, zipped(a="The gate is green.", b=f'[{{"n": {"9" * 5000}}}]'), "all.zip")
+    assert counts(job) == [1, 0, 0, 0]
+    assert job["warnings"][0].startswith("b: it is not valid JSON at line 1")
+
+
 def test_a_later_chat_export_adds_to_an_earlier_one(owner):
     ingest(owner, json.dumps([chat("boats", "one", "two"), chat("kilns", "three")]), "chats.json")
     job = ingest(owner, json.dumps([chat("boats", "one", "other")]), "chats.json")

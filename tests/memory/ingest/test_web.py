@@ -43,6 +43,13 @@ def test_a_page_keeps_its_address_and_is_refreshed_on_request(owner, site):
     assert listed(owner) == ["The pier is open."]
 
 
+def test_a_page_given_as_an_image_is_refused(owner, site):
+    url = site.serve("/photo", page("Sign in to see this photo."))
+    job = finish(owner, owner.call("memory_add_image", url=url))
+    assert "it is html, not an image" in job["error"]
+    assert not Memory.objects.exists()
+
+
 def test_a_host_that_is_not_allowed_is_never_asked(owner, site, settings):
     settings.FETCH_ALLOWED_HOSTS = []
     with pytest.raises(InvalidArgument, match="FETCH_ALLOWED_HOSTS"):

@@ -115,3 +115,12 @@ def test_it_reads_the_same_however_it_was_saved(files, saved):
 @given(damage)
 def test_a_damaged_file_gives_records_or_a_refusal(files, harm):
     assert files.survives(NOTE, harm)
+
+
+@pytest.mark.parametrize(
+    "deep", [">" * 60 + " bottom", "".join("  " * n + "- step\n" for n in range(40)) + " bottom"]
+)
+def test_a_note_nested_too_deep_to_parse_loses_no_words(files, deep):
+    text = " ".join(files.texts(f"# Plan\n\n{deep}\n\nThe end."))
+    assert "bottom" in text
+    assert "The end." in text
