@@ -91,12 +91,20 @@ class HitExplanation(TypedDict):
     """Start and end, in `match`, of the words that answered the question's."""
 
 
+class Via(TypedDict):
+    id: str
+    """The memory from which it was reached."""
+    kind: str
+    """The kind of edge, or `words` for rare words in common."""
+
+
 class Hit(MemoryData):
     score: float
     relevance: float
     match: str
     conflicts: list[MemoryData]
     explain: NotRequired[HitExplanation]
+    via: NotRequired[Via]
 
 
 class Stage(TypedDict):

@@ -27,8 +27,8 @@ PER_KIND = 24
 # No look-up reads more rows than this, however many memories point at one.
 _SCANNED = 2000
 _EVENTS_SCANNED = 200
-# A name joins each memory to the few before and after it that have it, so never all to all.
-_NEAREST_BY_NAME = 3
+# A rare name joins all who have it. Any other joins each only to the one before and the one after.
+_RARE_NAME = 9
 _COMMON_NAME = 64
 
 
@@ -96,10 +96,11 @@ WHERE space_id = s.space_id AND term = name.term AND weight = {ENTITY_WEIGHT}
     AND collection_id = s.collection_id
 """
 _NEAREST = f"""{_WITH_NAME} AND passage_id {{beyond}} s.id << {ORDINAL_BITS}
-ORDER BY passage_id {{order}} LIMIT {_NEAREST_BY_NAME}
+ORDER BY passage_id {{order}}
+LIMIT CASE WHEN holders.count > {_RARE_NAME} THEN 1 ELSE {_RARE_NAME} END
 """
 _ENTITY = f"""
-SELECT near.id, near.id < s.id, 1 / sqrt(greatest(holders.count - 1, 1)) FROM (
+SELECT near.id, near.id < s.id, 1.0 / greatest(holders.count - 1, 1) FROM (
     SELECT term FROM memory_posting WHERE memory_id = s.id AND weight = {ENTITY_WEIGHT} LIMIT 32
 ) AS name,
 LATERAL (SELECT count(*) FROM ({_WITH_NAME} LIMIT {_COMMON_NAME}) AS counted) AS holders,

@@ -53,9 +53,17 @@ def expand(scope: Scope, seeds: Mapping[int, float], hops: int) -> dict[int, flo
 
 
 def spread(
-    scope: Scope, seeds: Mapping[int, float], hops: int, kinds: Iterable[Kind] | None = None
+    scope: Scope,
+    seeds: Mapping[int, float],
+    hops: int,
+    kinds: Iterable[Kind] | None = None,
+    *,
+    least: float = 0,
 ) -> Spread:
-    """Each hop goes on from the strongest of the memories that have not been left yet."""
+    """Each hop goes on from the strongest of the memories that have not been left yet.
+
+    Edges that weigh under `least` are not followed.
+    """
     strengths, left, cut = dict(seeds), set[int](), False
     links: dict[Link, None] = {}
     for _ in range(hops):
@@ -66,8 +74,9 @@ def spread(
         found = links_at(scope, frontier, kinds=kinds)
         cut |= found.cut or len(waiting) > _FRONTIER
         left.update(frontier)
-        links |= dict.fromkeys(found.links)
-        for pk, other, link in steps(found.links, frontier):
+        followed = [link for link in found.links if link.weight >= least]
+        links |= dict.fromkeys(followed)
+        for pk, other, link in steps(followed, frontier):
             passed = frontier[pk] * (1 - RESTART) * carries(link)
             strengths[other] = max(strengths.get(other, 0), passed)
     return Spread(strengths, list(links), cut)

@@ -89,7 +89,6 @@ class Migration(migrations.Migration):
                             ("cause", "Says that it led to"),
                             ("because", "Says that it came of"),
                             ("nest", "Is inside"),
-                            ("wiki", "Links to"),
                             ("together", "Was recalled with the earlier"),
                         ]
                     ),

@@ -20,7 +20,6 @@ class Edge(models.Model):
         CAUSE = "cause", "Says that it led to"
         BECAUSE = "because", "Says that it came of"
         NEST = "nest", "Is inside"
-        WIKI = "wiki", "Links to"
         TOGETHER = "together", "Was recalled with the earlier"
 
     source = bulk_link(Memory)

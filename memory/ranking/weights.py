@@ -42,6 +42,15 @@ FEEDBACK_HALF_LIFE = 180
 USES_FOR_HALF = 5
 VOTES_FOR_HALF = 2
 
+# Hops. The echo was chosen on LoCoMo, from a broad plateau; the chains are set by judgement.
+ECHO = 0.5
+ECHO_SEEDS = 5
+EVERYDAY_ZIPF = 6.2
+MOST_RARITY = 3
+CHAINS = 2
+FOR_A_LINK = 1.0
+WORTH_A_PLACE = 0.55
+
 
 class Term(NamedTuple):
     weight: float
@@ -81,4 +90,5 @@ TERMS = {
     "use": Term(0.03, "Often recalled"),
     "inferred": Term(-(1 - INFERRED_WEIGHT), "Inferred, not stated"),
 }
-LABELS = {name: term.label for name, term in TERMS.items()} | {"rerank": "Reranker"}
+LABELS = {name: term.label for name, term in TERMS.items()}
+LABELS |= {"rerank": "Reranker", "hops": "Linked to a better hit"}

@@ -76,6 +76,13 @@ class Gathering:
         self._trace.note("shortlist", cards["id"][best])
         return Candidates(cards.take(best), link[best], ranked)
 
+    def joined(self, candidates: Candidates, ids: Iterable[int]) -> Candidates:
+        """With those of some other memories that are in scope."""
+        self._pool.read(wanted := list(ids))
+        more = self._pool.cards[np.isin(self._ids, wanted)]
+        link = np.concatenate([candidates.link, np.zeros(len(more))])
+        return Candidates(np.concatenate([candidates.cards, more]), link, candidates.lists)
+
     @property
     def _ids(self) -> np.ndarray:
         return self._pool.cards["id"]

@@ -11,6 +11,7 @@ from memory.text.terms import Keyword, keywords, matching_spans
 from memory.text.words import read_words
 
 _HITS = 50
+_CHAINED_HITS = 6
 # Hits far less relevant than the best would only fill the budget with noise.
 _SHARE_OF_BEST_RELEVANCE = 0.4
 # No one memory takes more than this share of the budget, unless it is alone.
@@ -24,15 +25,23 @@ _GAP = " … "
 
 
 def build_context(
-    scope: Scope, query: str, *, chars: int, min_relevance: float | None, used_in: int | None = None
+    scope: Scope,
+    query: str,
+    *,
+    chars: int,
+    min_relevance: float | None,
+    hops: int = 0,
+    used_in: int | None = None,
 ) -> Context:
     found = recall_with_structures(
-        scope, query, k=_HITS, min_relevance=min_relevance, used_in=used_in
+        scope, query, k=_HITS, min_relevance=min_relevance, hops=hops, used_in=used_in
     )
     hits = found["hits"]
     if hits and min_relevance is None:
         least = _SHARE_OF_BEST_RELEVANCE * max(hit["relevance"] for hit in hits)
-        hits = [hit for place, hit in enumerate(hits) if hit["relevance"] >= least or not place]
+        # The next link of a chain may share nothing with the question.
+        kept = _CHAINED_HITS if hops else 1
+        hits = [hit for place, hit in enumerate(hits) if hit["relevance"] >= least or place < kept]
     wanted = list(keywords(read_words(query).words))
     lines: list[str] = []
     ids = []

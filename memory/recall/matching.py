@@ -41,6 +41,12 @@ class Scored:
     """Where its best passage starts and stops."""
     contested: np.ndarray
     passes_floor: bool
+    evidence: Evidence
+    terms: list[bytes]
+    """Those of its best passage."""
+
+    def order(self, lifts: np.ndarray | float = 0) -> np.ndarray:
+        return np.lexsort((-self.ids, -(self.parts.sum(axis=1) + lifts).round(6)))
 
 
 def score(
@@ -103,5 +109,12 @@ def score(
     relevance = relevance * np.where(cards["inferred"], weights.INFERRED_WEIGHT, 1)
     spans = np.array([starts, stops]).T[best]
     return Scored(
-        cards["id"], score_parts(evidence), relevance, spans, cards["contested"] > 0, passes_floor
+        cards["id"],
+        score_parts(evidence),
+        relevance,
+        spans,
+        cards["contested"] > 0,
+        passes_floor,
+        evidence,
+        [terms[row] for row in best.tolist()],
     )

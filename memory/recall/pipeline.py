@@ -1,5 +1,6 @@
 """One recall, from the question to the hits."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import cast
 
@@ -16,6 +17,7 @@ from memory.reading.scope import Scope
 from memory.recall.beam import within_beam
 from memory.recall.candidates import Gathering
 from memory.recall.ground import survey
+from memory.recall.hopping import Hopped, hop
 from memory.recall.matching import Scored, score
 from memory.recall.meaning import PendingMeaning, notice_other_embedder
 from memory.recall.trace import Trace
@@ -38,6 +40,7 @@ def recall(
     rerank: bool = False,
     explain: bool = False,
     beam: int | None = None,
+    hops: int = 0,
     used_in: int | None = None,
 ) -> Recalled:
     """`min_relevance` cuts single hits, and stands in for the floor, which judges the question.
@@ -60,14 +63,24 @@ def recall(
         candidates = gathering.finish(meaning)
         confidence = 0.0
         if len(candidates.cards):
-            scored = score(candidates, question, gathering.stats, meaning, scope.as_of)
+
+            def scored_with(more: Iterable[int] = ()) -> Scored:
+                among = gathering.joined(candidates, more) if more else candidates
+                return score(among, question, gathering.stats, meaning, scope.as_of)
+
+            scored = scored_with()
             confidence = float(scored.relevance.max())
-            order = np.lexsort((-scored.ids, -scored.parts.sum(axis=1).round(6)))
+            order = scored.order()
             trace.note("word by word", scored.ids[order])
             if min_relevance is not None or scored.passes_floor:
+                if hopped := hop(scope, scored, scored_with, hops=hops, k=k) if hops else None:
+                    scored, order = hopped.scored, hopped.scored.order(hopped.lifts)
+                    trace.note("hops", scored.ids[order])
                 order = order[scored.relevance[order].round(_DIGITS) >= (min_relevance or 0)]
                 order = order[: max(k, RERANKED) if rerank else k]
                 reply["hits"] = _hits(scope, scored, order, question if explain else None)
+                if hopped:
+                    _add_hops(reply["hits"], hopped, order)
                 trace.note("hits", scored.ids[order])
                 if used_in and len(order):
                     note_recalled(used_in, scored.ids[order[:k]].tolist())
@@ -119,6 +132,16 @@ def _hits(scope: Scope, scored: Scored, order: np.ndarray, explained: Question |
             )
         hits.append(hit)
     return hits
+
+
+def _add_hops(hits: list[Hit], hopped: Hopped, order: np.ndarray) -> None:
+    for hit, row in zip(hits, order.tolist(), strict=True):
+        lift = float(hopped.lifts[row])
+        hit["score"] = round(float(hopped.scored.parts[row].sum()) + lift, _DIGITS)
+        if "explain" in hit:
+            hit["explain"]["parts"]["hops"] = round(lift, _DIGITS)
+        if via := hopped.vias.get(int(hopped.scored.ids[row])):
+            hit["via"] = via
 
 
 def _reranked(query: str, hits: list[Hit]) -> list[Hit]:

@@ -16,7 +16,7 @@ from memory.reading.scope import scope_of
 from memory.reading.stats import count_memories
 from memory.recall.context import build_context
 from memory.recall.structures import recall_with_structures
-from memory.shapes import Context, Listing, MemoryData, Recalled, Stats
+from memory.shapes import Context, Hit, Listing, MemoryData, Recalled, Stats
 from memory.tree.reading import paths_of
 
 _DIAGNOSIS = (
@@ -32,6 +32,12 @@ class SearchArguments(Filters):
         ge=0,
         le=1,
         description="Drops less relevant hits. 0 returns the nearest, however far.",
+    )
+    hops: int = Field(
+        0,
+        ge=0,
+        le=limits.HOPS,
+        description="Follow links from the best hits this far, for an answer in several parts.",
     )
 
 
@@ -89,10 +95,11 @@ def memory_recall(caller: Caller, args: RecallArguments) -> Reply[Recalled]:
         min_relevance=args.min_relevance,
         rerank=args.rerank,
         explain=args.explain,
+        hops=args.hops,
         used_in=caller.space.pk,
         beam=args.beam,
     )
-    lines = [rendering.hit(hit) for hit in found["hits"]]
+    lines = [rendering.hit(hit) + _way_to(hit) for hit in found["hits"]]
     if args.beam:
         uids = [hit["id"] for hit in found["hits"]]
         paths = paths_of(caller, uids, collection=args.collection)
@@ -112,6 +119,7 @@ def memory_context(caller: Caller, args: ContextArguments) -> Reply[Context]:
         args.query,
         chars=args.chars,
         min_relevance=args.min_relevance,
+        hops=args.hops,
         used_in=caller.space.pk,
     )
     return Reply("\n".join([built["context"] or "Nothing relevant.", *built["warnings"]]), built)
@@ -157,3 +165,7 @@ def memory_stats(caller: Caller, args: Filters) -> Reply[Stats]:
     if stats["unembedded"]:
         lines.append(f"Passages waiting to be embedded: {stats['unembedded']}.")
     return Reply("\n".join(lines), stats)
+
+
+def _way_to(hit: Hit) -> str:
+    return "\n  reached from {id} by {kind}".format_map(hit["via"]) if "via" in hit else ""

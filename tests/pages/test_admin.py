@@ -83,7 +83,7 @@ def _rows(owner):
     Product.objects.create(collection=later.collection, subject=uuid4(), basis=uuid4(), inputs=[])
     list(place_pending(later.collection_id))
     Derivation.objects.create(memory=later, origin=earlier)
-    Edge.objects.get_or_create(source=later, target=earlier, kind=Edge.Kind.WIKI)
+    Edge.objects.get_or_create(source=later, target=earlier, kind=Edge.Kind.NEST)
     Node.objects.get_or_create(memory=later, collection=later.collection, defaults={"digest": 0})
     NoteName.objects.create(memory=later, key=1, is_link=True)
     owner.call("memory_update", id=uid, attachments=[{"filename": "a.txt", "data": "eA=="}])
