@@ -64,7 +64,7 @@ def due_for_purging(caller: Caller, *, limit: int) -> list[Due]:
     for rule in _rules(Space.objects.get(pk=caller.space.pk)):
         soonest = rule.memories.order_by(rule.since).values_list("pk", rule.since)
         rows = list(soonest.filter(**{f"{rule.since}__lte": timezone.now()})[:limit])
-        memories = memories_by_pk(scope_of(caller), [pk for pk, _ in rows])
+        memories = memories_by_pk(scope_of(caller).with_structures(), [pk for pk, _ in rows])
         spared = set(
             rule.memories.filter(_spared(rule), pk__in=memories).values_list("pk", flat=True)
         )

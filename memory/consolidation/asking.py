@@ -98,7 +98,6 @@ def ask(
         return shape.model_validate_json(answer)
     except (ValidationError, llm.PromptRefused):
         run.turn.warn("Some of the language model's answers were unusable. A later run asks again.")
-        run.leave(what)
         return None
     except Unavailable as error:
         run.state["model_is_out"] = True
@@ -129,6 +128,7 @@ def settle(run: Run, proposal: Proposal, *, answered: bool) -> None:
     """Journal the model's answer, or count a try that gave none."""
     if run.is_dry:
         return
+    run.leave("merges" if proposal.kind == Kind.MERGE else "summaries", not answered)
     owed = journal(proposal.inputs[0].collection_id, proposal.kind)
     owed = owed.filter(subject=proposal.subject, asks_left__gt=0)
     if answered:
@@ -160,6 +160,7 @@ def read_episodes(run: Run, collection_id: int) -> None:
         except Silent:
             run.leave("readings", rest.count())
             break
+        run.leave("readings", not is_read)
         owed.filter(pk=episode.pk).update(asks_left=0 if is_read else episode.asks_left - 1)
         run.state["before"] = episode.pk
         run.save()

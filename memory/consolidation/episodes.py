@@ -7,9 +7,10 @@ from datetime import timedelta
 from itertools import pairwise
 
 import numpy as np
-from django.db.models import Q, Value
+from django.db.models import Q
 
 from memory.consolidation.proposals import Kind, Proposal, journal, live, stated, subject_of
+from memory.consolidation.run import Run
 from memory.consolidation.sentences import attributed, is_machine, most_telling, sentences_of
 from memory.index.whole import tag_in, whole_vectors
 from memory.models import Memory, MemoryType, Product
@@ -26,7 +27,7 @@ _SLIGHT = subject_of("too slight for an episode")
 
 
 def propose_episodes(
-    touched: Sequence[Memory], *, stale: Sequence[Product], run_id: int
+    touched: Sequence[Memory], *, stale: Sequence[Product], run: Run
 ) -> Iterator[Proposal]:
     """Messages that are in no episode form new ones, or carry on the one just before them."""
     if not (messages := [memory for memory in touched if memory.type == MemoryType.EPISODIC]):
@@ -36,12 +37,12 @@ def propose_episodes(
     holding = standing.filter(inputs__overlap=[message.pk for message in messages])
     held = {pk for inputs in holding.values_list("inputs", flat=True) for pk in inputs}
     # An episode with no memory was either too slight for one, or turned down.
-    open_ended = (live(standing) | standing.filter(memory=None, subject=_SLIGHT)).exclude(
-        run=run_id
-    )
+    open_ended = live(standing) | standing.filter(memory=None, subject=_SLIGHT)
     for sitting in list(_sittings([message for message in messages if message.pk not in held])):
         before = _message_before(sitting[0])
-        replaces = list(open_ended.filter(inputs__contains=[before])[:1]) if before else []
+        # What this run made or retired is left alone, since a dry run could not do the same.
+        last = open_ended.filter(inputs__contains=[before]).exclude(run=run.job) if before else []
+        replaces = [product for product in last[:1] if not run.has_retired(product)]
         carried = {pk for product in replaces for pk in product.inputs}
         earlier = sorted(stated(collection_id).filter(pk__in=carried), key=_order)
         for part in _by_subject([*earlier, *sitting], tag):
@@ -72,7 +73,7 @@ def _message_before(message: Memory) -> int | None:
     near = stated(message.collection_id).filter(
         Q(at__lt=message.at) | Q(at=message.at, pk__lt=message.pk),
         space=message.space_id,
-        at__gte=Value(message.at) - PAUSE,
+        at__gte=message.at - PAUSE,
         type=MemoryType.EPISODIC,
         source=message.source,
         thread=message.thread,

@@ -14,7 +14,7 @@ from memory.consolidation.episodes import PAUSE
 from memory.consolidation.proposals import Kind, Proposal, journal, live, posted, stated, subject_of
 from memory.consolidation.sentences import Said, Sentence, is_machine, sentences_of, word_set
 from memory.index.whole import KEYWORDS, tag_in, whole_vectors
-from memory.models import Memory, MemoryType, Product
+from memory.models import Memory, MemoryType, Product, Status
 from memory.text.words import fold
 from memory.writing.identity import normalise
 
@@ -80,12 +80,15 @@ def overtaken(touched: Sequence[Memory]) -> list[Product]:
 
 
 def is_stated_otherwise(proposal: Proposal) -> bool:
-    """Whether a stated fact already says it, or may contradict it."""
+    """Whether another fact already says it, or a stated one may contradict it."""
     origin = proposal.inputs[0]
     fact = Memory(id=0, collection_id=origin.collection_id, text=proposal.text, **proposal.fields)
     fact.valid_from = fact.valid_from or fact.at
     terms = [term for _, sentence in sentences_of([fact]) for term in _rarest(sentence)]
-    near = stated(origin.collection_id).filter(pk__in=posted(origin, terms, each=_MOST_COMPARED))
+    # One with no product may also be a derived fact that came in a bundle.
+    near = Memory.objects.filter(
+        pk__in=posted(origin, terms, each=_MOST_COMPARED), status=Status.CURRENT, product=None
+    )
     rivals = near.exclude(type=MemoryType.EPISODIC).values_list("text", "author")
     return bool(related_by_wording(fact)) or any(
         normalise(text) == normalise(fact.text) and author in (None, fact.author)

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from memory.index.claims import DERIVED_AS
@@ -81,14 +81,17 @@ def posted(beside: Memory, terms: Iterable[int], *, each: int) -> set[int]:
 
 
 def up_to_date(products: QuerySet[Product]) -> QuerySet[Product]:
-    """Less those with an origin that was edited, ended or hidden, and that no run has yet seen."""
+    """Less those with an origin that was edited, ended, moved or hidden since the last run."""
     edits = Revision.objects.filter(
         memory=OuterRef("origin"),
         known_until__gt=OuterRef("memory__recorded_at"),
         fields__has_key="text",
     )
     changed = Derivation.objects.filter(
-        Q(origin__hidden__isnull=False) | ~Q(origin__status=Status.CURRENT) | Exists(edits),
+        Q(origin__hidden__isnull=False)
+        | ~Q(origin__status=Status.CURRENT)
+        | ~Q(origin__collection=F("memory__collection"))
+        | Exists(edits),
         memory=OuterRef("memory"),
     )
     return live(products).filter(~Exists(changed))

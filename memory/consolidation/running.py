@@ -107,7 +107,7 @@ def _consolidate(run: Run, collection_id: int, pks: list[int]) -> None:
     survivors = {pk for product in stale for pk in product.inputs}
     touched = list(memories.filter(pk__in=survivors.union(pks))) if stale else new
     proposals = [
-        *propose_episodes(touched, stale=stale, run_id=run.job.pk),
+        *propose_episodes(touched, stale=stale, run=run),
         *(each for each in propose_facts(touched, stale=stale) if not run.is_done(each.subject)),
         *propose_profiles(touched, is_done=run.is_done),
     ]

@@ -70,7 +70,7 @@ def memory_history(caller: Caller, args: HistoryArguments) -> Reply[History]:
     if args.as_of:
         scope = scope.where(f"{scope.column('valid_from')} <= %(until)s", until=args.as_of)
     if args.id:
-        history = history_of_memory(scope, args.id)
+        history = history_of_memory(scope.with_structures(), args.id)
     else:
         history = history_of_entity(scope, args.entity or "")
     lines = [rendering.version(each) for each in history["versions"]] or ["No history."]

@@ -103,7 +103,8 @@ class _Reader:
         return card
 
     def memory(self, uid: str) -> Card:
-        for pk, memory in select_memories(self.scope.where("m.uid = %(uid)s", uid=uid)).items():
+        named = self.scope.with_structures().where("m.uid = %(uid)s", uid=uid)
+        for pk, memory in select_memories(named).items():
             label = Truncator(one_line((memory["title"] or memory["text"])[:_SHOWN_CHARS]))
             step = Step(id=uid, label=label.chars(_LABEL_CHARS))
             card = self._card(step, "memory", self._pending(memory=pk))

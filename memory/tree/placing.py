@@ -25,7 +25,7 @@ _UNDER_LOCK = 100
 _BELONGING = f"""
 SELECT m.id AS pk, m.type, left(m.text, {READ_CHARS}) AS text, m.title, m.entities, m.author
 FROM memory_memory m WHERE m.id = ANY(%(pks)s::int8[]) AND m.collection_id = %(collection)s
-    AND m.hidden IS NULL AND m.corrected_at IS NULL AND m.evidence <> 'system'
+    AND m.hidden IS NULL AND m.corrected_at IS NULL AND m.passages > 0
     AND coalesce(m.valid_until > greatest(clock_timestamp(), m.valid_from), true)
 """
 _PLACED = """
