@@ -5,11 +5,15 @@ import { across } from "./model.js";
 const ROUNDS = 240;
 const WARM_ROUNDS = 70;
 const PAIRS_AT_MOST = 20e6; // over all rounds, so that a large graph takes no longer
-const LENGTH = 30;
-const REPULSION = 130;
-const GRAVITY = 0.035;
+const SCALE = 2.5; // world pixels to a unit of the forces below
+const LENGTH = 24;
+const REPULSION = 150;
+const REACH = 110; // beyond it repulsion fades, so that unlinked groups stay close
+const GRAVITY = 0.012;
+const STRETCH = 1.25; // along the longer side of the screen
 const INERTIA = 0.6;
-const PULL = { similar: 0.5, entity: 0.25, together: 0.4, derived: 0.6 }; // others pull with 1
+const PULL = { similar: 0.2, entity: 0.3, together: 0.3, derived: 0.5 }; // others pull with 1
+const MINOR_PULL = 0.008;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 /** The `index`th of `count` points spread evenly over a sphere. */
@@ -20,42 +24,42 @@ function spread(index, count, radius, { x, y, z } = { x: 0, y: 0, z: 0 }) {
   return { x: x + radius * height, y: y + ring * Math.cos(angle), z: z + ring * Math.sin(angle) };
 }
 
-/** Lays out the whole graph, or only makes room for `fresh` nodes. `aspect` is width over height. */
-export function arrange(graph, { deep, aspect, fresh = null }) {
+/** Lays out the whole graph, or only makes room for `fresh` nodes. */
+export function arrange(graph, { deep, tall, fresh = null }) {
   const nodes = [...graph.nodes.values()].sort((a, b) => a.said - b.said || (a.id < b.id ? -1 : 1));
   const isWarm = fresh && fresh.length < nodes.length / 2;
   if (isWarm) {
     fresh.forEach((node, index) => {
       const anchor = node.edges.map((edge) => across(edge, node)).find((other) => other.place);
-      node.place = spread(index, fresh.length + 1, LENGTH, anchor?.place);
+      node.place = spread(index, fresh.length + 1, SCALE * LENGTH, anchor?.place);
       node.drawn = { ...(anchor?.drawn ?? node.place) };
     });
   } else {
-    nodes.forEach((node, index) => (node.place = spread(index, nodes.length, LENGTH * Math.sqrt(nodes.length))));
+    nodes.forEach((node, index) => {
+      const { x, y, z } = spread(index, nodes.length, SCALE * LENGTH * Math.sqrt(nodes.length));
+      node.place = tall ? { x: y, y: x, z } : { x, y, z };
+    });
   }
   const affordable = Math.ceil((2 * PAIRS_AT_MOST) / nodes.length ** 2);
   const rounds = Math.min(isWarm ? WARM_ROUNDS : ROUNDS, affordable);
-  settle(nodes, springs(graph, nodes), { deep, aspect: deep ? 1 : aspect, rounds, heat: isWarm ? 0.12 : 1 });
+  settle(nodes, springs(graph, nodes), { deep, tall, rounds, heat: isWarm ? 0.12 : 1 });
 }
 
 function springs(graph, nodes) {
   const index = new Map(nodes.map((node, at) => [node, at]));
-  const neighbours = new Map(nodes.map((node) => [node, new Set(node.edges.map((edge) => across(edge, node)))]));
+  const degrees = nodes.map((node) => node.edges.filter((edge) => !edge.isMinor).length || 1);
   return [...graph.edges.values()]
-    .map(({ a, b, kind, weight }) => {
-      const [near, far] = [neighbours.get(a), neighbours.get(b)];
-      // An edge inside a close group pulls harder than one between groups, which parts them.
-      const shared = [...near].filter((node) => far.has(node)).length;
-      const least = Math.min(near.size, far.size);
-      const closeness = ((shared + 1) / least) ** 1.5;
-      const strength = ((PULL[kind] ?? 1) * (0.4 + 0.6 * Math.min(1, weight)) * closeness * 2) / (least + 1);
-      return { i: index.get(a), j: index.get(b), strength, bias: near.size / (near.size + far.size) };
+    .map(({ a, b, kind, isMinor }) => {
+      const [i, j] = [index.get(a), index.get(b)];
+      const strength = ((PULL[kind] ?? 1) * (isMinor ? MINOR_PULL : 1)) / Math.min(degrees[i], degrees[j]);
+      return { i, j, strength, bias: degrees[i] / (degrees[i] + degrees[j]) };
     })
     .sort((p, q) => p.i - q.i || p.j - q.j || p.strength - q.strength);
 }
 
-function settle(nodes, links, { deep, aspect, rounds, heat }) {
-  const [x, y, z] = ["x", "y", "z"].map((axis) => Float64Array.from(nodes, (node) => node.place[axis]));
+function settle(nodes, links, { deep, tall, rounds, heat }) {
+  const wide = deep ? 1 : tall ? 1 / STRETCH : STRETCH;
+  const [x, y, z] = ["x", "y", "z"].map((axis) => Float64Array.from(nodes, (node) => node.place[axis] / SCALE));
   const [vx, vy, vz] = [x, y, z].map(() => new Float64Array(nodes.length));
   for (let round = 0; round < rounds; round++) {
     const done = round / rounds;
@@ -68,7 +72,7 @@ function settle(nodes, links, { deep, aspect, rounds, heat }) {
         const dy = y[i] - y[j];
         const dz = z[i] - z[j];
         const square = dx * dx + dy * dy + dz * dz + 25;
-        const push = (REPULSION * alpha) / square + (square < 500 ? (500 - square) / 4000 : 0);
+        const push = (REPULSION * alpha) / (square * (1 + square / REACH ** 2)) + (square < 500 ? (500 - square) / 4000 : 0);
         vx[i] += dx * push;
         vy[i] += dy * push;
         vz[i] += dz * push;
@@ -92,10 +96,10 @@ function settle(nodes, links, { deep, aspect, rounds, heat }) {
     }
     for (let i = 0; i < nodes.length; i++) {
       const gravity = GRAVITY * alpha * (nodes[i].edges.length ? 1 : 1.5);
-      x[i] += vx[i] = (vx[i] - (x[i] * gravity) / Math.sqrt(aspect)) * INERTIA;
-      y[i] += vy[i] = (vy[i] - y[i] * gravity * Math.sqrt(aspect)) * INERTIA;
+      x[i] += vx[i] = (vx[i] - (x[i] * gravity) / wide) * INERTIA;
+      y[i] += vy[i] = (vy[i] - y[i] * gravity * wide) * INERTIA;
       z[i] = (z[i] + (vz[i] = (vz[i] - z[i] * gravity) * INERTIA)) * depth;
     }
   }
-  nodes.forEach((node, i) => (node.place = { x: x[i], y: y[i], z: z[i] }));
+  nodes.forEach((node, i) => (node.place = { x: x[i] * SCALE, y: y[i] * SCALE, z: z[i] * SCALE }));
 }

@@ -37,15 +37,15 @@ let retry = null;
 
 function update() {
   scene.set({ time: clock.time });
-  legend.count(graph.edges.values());
+  legend.count([...graph.edges.values()].filter(({ a, b }) => ![a, b].map(scene.stands).includes("unsaid")));
   clock.show(graph.moments());
   mirror.update();
   const standings = scene.nodes.map(scene.stands);
   const [held, said] = ["held", "said"].map((each) => standings.filter((standing) => standing === each).length);
-  one(".graph-count").textContent = plural(held + said, "memory", "memories") + (said ? `, ${held} held` : "");
+  one(".graph-count").textContent = said ? `${held} of ${held + said} held` : plural(held, "memory", "memories");
   one(".graph-cut").hidden = !explorer.cutShort;
   one(".graph-cut span").textContent = explorer.cutShort;
-  one(".graph-chosen").hidden = !scene.selected;
+  one(".graph-chosen").hidden = !state.node;
 }
 
 /** Runs a read, and shows that it is under way, or that it failed. */

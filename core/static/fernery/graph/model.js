@@ -1,4 +1,8 @@
 // The nodes and edges that have been read so far.
+const TELLING_WEIGHT = { similar: 0, entity: 0.25 };
+const TELLING_CHARS = 36;
+
+const sentences = new Intl.Segmenter(undefined, { granularity: "sentence" });
 const moment = (text, otherwise) => (text ? Date.parse(text) : otherwise);
 
 export class Graph {
@@ -14,14 +18,17 @@ export class Graph {
         this.nodes.set(given.id, fresh.at(-1));
       }
       const said = moment(given.at, 0);
+      const label = (given.title || given.text).replace(/\s+/g, " ").trim();
       Object.assign(this.nodes.get(given.id), given, {
-        label: (given.title || given.text).replace(/\s+/g, " ").trim(),
+        label,
+        caption: given.type === "episodic" && !given.title ? pastGreetings(label) : label,
         said,
         starts: moment(given.valid_from, said),
         ends: moment(given.valid_until, Infinity),
       });
     }
     for (const edge of edges) this.#link(edge);
+    this.#markMinor();
     return fresh;
   }
 
@@ -35,6 +42,17 @@ export class Graph {
     this.edges.set(key, edge);
     a.edges.push(edge);
     b.edges.push(edge);
+  }
+
+  /** Similarity and names join nearly everything. Only a node's strongest give the graph its shape. */
+  #markMinor() {
+    for (const edge of this.edges.values()) edge.isMinor = edge.kind in TELLING_WEIGHT;
+    for (const node of this.nodes.values()) {
+      for (const [kind, least] of Object.entries(TELLING_WEIGHT)) {
+        const [strongest] = node.edges.filter((edge) => edge.kind === kind && edge.a === node && edge.weight >= least).sort((p, q) => q.weight - p.weight);
+        if (strongest) strongest.isMinor = false;
+      }
+    }
   }
 
   unlink(node) {
@@ -56,6 +74,12 @@ export class Graph {
     const times = [...this.nodes.values()].flatMap((node) => [node.said, node.starts, node.ends]);
     return [...new Set(times)].filter((time) => time <= Date.now()).sort((a, b) => a - b);
   }
+}
+
+/** A message often opens with a greeting, so its caption starts at its first long sentence. */
+function pastGreetings(text) {
+  const first = [...sentences.segment(text)].find(({ segment }) => segment.length >= TELLING_CHARS);
+  return text.slice(first?.index);
 }
 
 export const edgeKey = ({ source, target, kind }) => [kind, ...[source, target].sort()].join();

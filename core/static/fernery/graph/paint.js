@@ -7,7 +7,7 @@ const ARROW = 6;
 const haze = (scale) => Math.min(1, scale ** 4);
 
 export function paintEdges(context, { graph, legend, stage }, focus) {
-  // The more edges there are, the fainter each is, and the commonest kinds are faintest.
+  // An edge is fainter the longer it is and the more there are of its kind.
   const counts = legend.counts;
   const batches = new Map();
   const lit = [];
@@ -19,11 +19,12 @@ export function paintEdges(context, { graph, legend, stage }, focus) {
       lit.push(edge);
       continue;
     }
-    const usual = Math.max(0.2, Math.min(0.8, 6 / Math.sqrt(counts.get(kind) ?? 1)));
+    const crowd = Math.sqrt(counts.get(kind) ?? 1);
+    const usual = edge.isMinor ? Math.min(0.3, 3 / crowd) : Math.max(0.4, Math.min(0.85, 10 / crowd));
     const length = Math.hypot(a.x - b.x, a.y - b.y) / stage.camera.zoom;
-    const near = Math.max(0.35, Math.min(1, 130 / length));
+    const near = Math.max(0.3, Math.min(1, 170 / length));
     const alpha = usual * near * Math.min(a.opacity, b.opacity) * haze((a.scale + b.scale) / 2);
-    const key = `${kind} ${Math.ceil(alpha * 30) / 30}`;
+    const key = `${kind} ${Math.ceil(alpha * 40) / 40}`;
     if (!batches.has(key)) batches.set(key, []);
     batches.get(key).push(edge);
   }

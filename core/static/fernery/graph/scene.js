@@ -10,7 +10,7 @@ import { paintEdges, paintNodes } from "./paint.js";
 const DOUBLE_TAP_MS = 280;
 const REACH = { mouse: 6, touch: 16 };
 const FAINT = { unsaid: 0.07, aside: 0.2 };
-const CLOSEST_FIT = 2.2;
+const CLOSEST_FIT = 1.5;
 
 export class Scene {
   orbit = new Orbit();
@@ -22,6 +22,7 @@ export class Scene {
   /** A search's hits or a path, as {nodes, edges}: two sets. */
   lit = null;
   #tap = null;
+  #tall = null;
 
   /** `on` has choose(node | null, event), expand(node) and rest(). */
   constructor(canvas, graph, legend, on) {
@@ -39,8 +40,9 @@ export class Scene {
 
   arrange(fresh) {
     const { left, top, right, bottom } = this.#room();
-    const aspect = right - left > bottom - top ? 1.5 : 0.7;
-    arrange(this.graph, { deep: this.deep, aspect, fresh });
+    // Decided once, so that opening the panel does not turn the graph on its side.
+    this.#tall ??= right - left < (bottom - top) * 0.9;
+    arrange(this.graph, { deep: this.deep, tall: this.#tall, fresh });
     this.orbit.radius = Math.max(1, ...this.nodes.map(({ place }) => Math.hypot(place.x, place.y, place.z)));
     for (const node of this.nodes) node.drawn ??= { x: node.place.x * 0.85, y: node.place.y * 0.85, z: 0 };
     this.stage.redraw();
@@ -55,7 +57,7 @@ export class Scene {
     if (!nodes.length) return null;
     const points = nodes.map((node) => this.orbit.project(node.place, this.orbit.goal));
     const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
-    const pad = 24;
+    const pad = 40;
     return { left: Math.min(...xs) - pad, right: Math.max(...xs) + pad, top: Math.min(...ys) - pad, bottom: Math.max(...ys) + pad };
   }
 
@@ -66,8 +68,13 @@ export class Scene {
     if (atOnce) camera.advance(1);
   }
 
+  /** Pans to a node, and to its neighbours too if there is room for them. */
   reveal(node) {
-    this.stage.glide(this.stage.camera.showing(this.bounds([node]), this.#room()));
+    const { camera } = this.stage;
+    const room = this.#room();
+    const around = this.bounds([node, ...this.edgesOf(node).map((edge) => across(edge, node))]);
+    const allFit = camera.fitted(around, room).zoom >= camera.heading.zoom;
+    this.stage.glide(camera.showing(allFit ? around : this.bounds([node]), room));
   }
 
   /** The stage's room, less what the legend and the time bar cover. */
@@ -76,7 +83,7 @@ export class Scene {
     const side = this.stage.canvas.parentElement.querySelector(".graph-side");
     const isNarrow = this.stage.width < 760;
     if (isNarrow) room.top = Math.min(side.offsetTop + side.offsetHeight, room.bottom - 120);
-    else room.left = Math.min(side.offsetLeft + side.offsetWidth, room.right - 240);
+    else room.left = Math.min(side.offsetLeft + side.offsetWidth + 24, room.right - 240);
     room.bottom = Math.min(room.bottom, this.stage.height - (isNarrow ? 116 : 76));
     return room;
   }
@@ -93,7 +100,7 @@ export class Scene {
     const { camera } = this.stage;
     const { nodes } = this;
     const focus = this.#focus();
-    const size = clamp(Math.sqrt(camera.zoom), 0.55, 1.4);
+    const size = clamp((camera.zoom * 1.8) ** 0.6, 0.42, 1.3);
     let isMoving = this.orbit.advance(share);
     for (const node of nodes) {
       node.standing = this.stands(node);
