@@ -202,6 +202,9 @@ element.addEventListener("keydown", (event) => {
   inTurn(search)();
 });
 
+// Arriving by Tab must show where the keyboard is.
+element.addEventListener("keyup", ({ key }) => key === "Tab" && !scene.focused && focus(tree.root));
+
 document.querySelector("[data-retry]").addEventListener("click", start);
 document.addEventListener("map:selected", update);
 document.addEventListener("map:followed", ({ detail }) => inTurn(goTo)(detail.id));
