@@ -33,7 +33,7 @@ def test_notes_are_typed_dated_linked_and_guarded(owner, llm):
     llm.default = answers(
         note("fact", "Mira sells crockery at the harbour market.", 3),
         note("preference", "Mira likes stoneware.", 3),
-        note("procedure", "Glaze bowls before the market.", 3),
+        note("procedure", "Bowls are glazed before the market.", 3),
         note("observation", "Tomas repaired the kiln on 1 March 2024.", 2),
         note("preference", "Mira prefers porcelain.", 5),
         note("fact", "Mira glazed 40 bowls.", 3),

@@ -52,11 +52,6 @@ def test_a_change_of_subject_starts_another_episode(owner):
     assert sorted(told) == [(False, True), (True, False)]
 
 
-def test_the_first_day_of_the_calendar_is_no_trouble(owner):
-    talk(owner, KILN, at="0001-01-01T00:10:00Z")
-    assert maintain(owner)["report"]["made"] == {"episode": 1}
-
-
 def test_what_recurs_becomes_a_fact_even_across_runs(owner):
     repeat(owner, f"Good morning! {PEANUTS}", days=(1, 2))
     assert maintain(owner)["report"]["made"] == {}

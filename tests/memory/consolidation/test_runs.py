@@ -17,6 +17,7 @@ from memory.consolidation.starting import set_upkeep, start_due_runs
 from memory.consolidation.undoing import purge_retired
 from memory.jobs.turn import GaveWay, Turn
 from memory.models import Edge, Job, Memory, Product
+from tests.support.bundles import counts, exported, import_
 from tests.support.memory import add_all, listed, tables_holding, work
 from tests.support.upkeep import KILN, PEANUTS, made, maintain, repeat, state, talk, texts
 
@@ -219,3 +220,14 @@ def test_a_run_keeps_to_its_collection_and_its_owner(owner, outsider):
     for arguments in {"undo": whole}, {"undo": uid, "dry_run": True}:
         with pytest.raises(InvalidArgument):
             owner.call("memory_maintain", **arguments)
+
+
+def test_a_bundle_carries_facts_and_a_run_makes_the_structure_again(owner, teammate, said):
+    maintain(owner)
+    bundle = exported(owner)
+    stored = len(listed(owner))
+    assert counts(import_(owner, bundle)) == (0, 0, stored)
+    assert counts(import_(teammate, bundle)) == (stored, 0, 0)
+    assert maintain(teammate)["report"]["made"] == {"episode": 1, "profile": 1}
+    assert counts(import_(teammate, bundle)) == (0, 0, stored)
+    assert listed(teammate) == listed(owner)
