@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from core import limits
 from core.errors import NotFound
+from core.secrets import redact
 from memory.bundles import items
 from memory.bundles.encoding import to_json
 from memory.bundles.items import columns
@@ -166,6 +167,9 @@ class _Packer:
             held = {bool(self._ref(each)) for each in pieces.values_list("memory", flat=True)}
             if True in held or (self._selection.is_whole and row["loaded_at"]):
                 self._sources[pk] = len(self._sources) + 1
+                # It is stored whole, to be fetched again. A bundle gets handed to others.
+                if redact(row["url"] or "")[1]:
+                    row["url"] = None
                 yield {
                     "ref": self._sources[pk],
                     **self._selection.names.hide(row, row["name"]),

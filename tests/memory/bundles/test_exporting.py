@@ -253,3 +253,13 @@ def test_markdown_keeps_a_thread_together_in_order_with_its_files(owner):
     ]
     assert notes["attachments/the menu.txt"] == b"Leek"
     assert sorted(notes_of(owner)) == ["default/Lunch.md", "default/Unrelated.md"]
+
+
+def test_the_password_in_a_sources_address_is_not_exported(owner, site):
+    url = site.serve("/notes", "The pier is closed.", type="text/plain")
+    locked = url.replace("//", "//ann:hunter2pass@")
+    for address in (url, locked):
+        finish(owner, owner.call("memory_ingest", url=address))
+    bundle = bundle_of(owner)
+    assert [source["url"] for source in bundle["sources"]] == [url, None]
+    assert "hunter2pass" not in json.dumps(bundle)
