@@ -18,8 +18,8 @@ _SIGNATURES = {
     rb"|OggS\0(?!.{0,200}theora)|\0...ftypM4[ABP]|wvpk..[\0-\x0f]\0"
     # A bare MP3 or AAC frame. FF FE is left out: it opens UTF-16.
     rb"|\xff[\xe2\xe3\xf0-\xf5\xf8-\xfd](?=.{0,500}\0)",
-    "video": rb"\0...(ftyp|moov|mdat|wide|free|styp)|\x1a\x45\xdf\xa3|RIFF....AVI |FLV\1|OggS\0"
-    rb"|\0\0\1[\xba\xb3]|\x30\x26\xb2\x75\x8e\x66\xcf\x11|(?=.{0,40}\0)(G.{187}){4}",
+    "video": rb"\0...(ftyp|moov|mdat|wide|free|styp)|\x1a\x45\xdf\xa3|RIFF....AVI |FLV\x01|OggS\0"
+    rb"|\0\0\x01[\xba\xb3]|\x30\x26\xb2\x75\x8e\x66\xcf\x11|(?=.{0,40}\0)(G.{187}){4}",
 }
 _REFUSED = {
     rb"Rar!\x1a\x07|7z\xbc\xaf\x27\x1c|\x28\xb5\x2f\xfd": "it is a RAR, 7z or Zstandard archive. "

@@ -80,6 +80,8 @@ def test_a_text_has_one_format_however_it_is_saved_or_named(kind, text):
         ("audio", b"OggS\0\2" + bytes(22) + b"OpusHead"),
         ("video", b"\0\0\0\x20ftypisom"),
         ("video", b"\x1a\x45\xdf\xa3"),
+        ("video", b"FLV\1\5\0\0\0\x09"),
+        ("video", b"\0\0\1\xba\x44\0\4\0"),
         ("xlsx", ole("Root Entry", "Workbook")),
         ("xlsx", zipped({"mimetype": "application/vnd.oasis.opendocument.spreadsheet"})),
         ("xlsx", zipped({"[Content_Types].xml": "<a/>", "xl/workbook.xml": "<a/>"})),
