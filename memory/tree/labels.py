@@ -10,7 +10,7 @@ from math import log1p
 
 from memory.tree.nodes import Node
 from memory.tree.phrases import rarity, stems_of
-from memory.tree.wording import read_wording
+from memory.tree.wording import SMALL_TALK, read_wording
 
 _THEMES = 8
 _ENTITIES = 8
@@ -87,7 +87,8 @@ def _labels(themes: Mapping[str, float]) -> Iterable[str]:
     chosen: list[str] = []
     for written, score in themes.items():
         fits = len(", ".join([*chosen, written])) <= _LABEL_CHARS
-        if len(chosen) < _PHRASES and fits and score >= _WORTH_ADDING * best:
+        is_aside = written == SMALL_TALK and score < best
+        if len(chosen) < _PHRASES and fits and score >= _WORTH_ADDING * best and not is_aside:
             chosen.append(written)
     yield (label := _joined(chosen) or _NAMELESS)
     yield from (_joined([*chosen[: _PHRASES - 1], each]) for each in themes if each not in chosen)
@@ -95,7 +96,7 @@ def _labels(themes: Mapping[str, float]) -> Iterable[str]:
 
 
 def _joined(phrases: list[str]) -> str:
-    label = ", ".join(phrases)
+    label = ", ".join(phrases).replace(f"{SMALL_TALK}, ", f"{SMALL_TALK}: ")
     return label[0].upper() + label[1:] if phrases and phrases[0].split()[0].islower() else label
 
 

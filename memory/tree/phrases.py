@@ -106,8 +106,6 @@ def _is_called(text: str, word: Word, before: Word | None) -> bool:
     return "," in text[before.stop : word.start] or before.folded in _listed("chat")
 
 
-
-
 def _is_going_on(text: str, word: Word) -> bool:
     """As "lying" in "a turtle lying on a rock"."""
     return word.folded.endswith("ing") and bool(_PLACE_FOLLOWS.match(text, word.stop))
