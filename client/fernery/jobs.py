@@ -12,6 +12,7 @@ from fernery.errors import FerneryError
 UNFINISHED = ("queued", "running")
 PATIENCE_SECONDS = 60
 _WAIT_SECONDS = 1
+_LONGEST_WAIT_SECONDS = 600
 _LONGEST_PAUSE_SECONDS = 5
 
 Job = dict[str, Any]
@@ -69,6 +70,16 @@ class Jobs:
             else:
                 self._has_answered, self._is_down = True, False
                 return data
+
+    def first_wait(self) -> int:
+        """For an import or export. `memory_job` needs `ingest`, so a key without that must wait
+        in the call that starts the job."""
+        try:
+            self.call("memory_job", id="none")
+        except FerneryError as error:
+            if error.status == 403:
+                return _LONGEST_WAIT_SECONDS
+        return _WAIT_SECONDS
 
     def follow(self, job: Job, on_progress: Callable[[str, float], None]) -> Job:
         try:

@@ -175,6 +175,14 @@ def test_an_export_is_written_in_the_format_that_its_name_asks_for(
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "a.zip", "notes"]
 
 
+def test_a_key_that_cannot_follow_jobs_still_exports_and_imports(fernery, server, tmp_path):
+    fernery("add", "The sloop leaves at dusk", "--collection", "moved")
+    key = ["--api-key", server.key("client@example.com", ["transfer"])]
+    fernery("export", bundle := str(tmp_path / "a.json.gz"), "--collection", "moved", *key)
+    loaded = fernery("import", bundle, "--collection", "arrived", "--json", *key)
+    assert [job["added"] for job in loaded["results"]] == [1]
+
+
 def test_an_export_is_downloaded_from_its_link_whole_or_not_at_all(fernery, tmp_path, monkeypatch):
     fernery("add", "The bus leaves at noon", "--collection", "linked")
     call, download = Client.call, Client.download

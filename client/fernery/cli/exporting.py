@@ -88,7 +88,7 @@ def export(
             _check_is_empty(file)
         jobs = Jobs(client)
         with Bars(1) as bars:
-            started = jobs.call("memory_export", wait=1, **arguments)
+            started = jobs.call("memory_export", wait=jobs.first_wait(), **arguments)
             job = jobs.follow(started, partial(bars.show, "Export"))
         for warning in job["warnings"]:
             warn(warning)

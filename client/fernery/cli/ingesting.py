@@ -90,7 +90,8 @@ def import_(
         raise BadParameter("It is a folder, which `fernery ingest` reads.", param_hint="FILE")
     with Client(url, api_key) as client:
         jobs = Jobs(client, on_outage=_waiting)
-        loader = Loader(jobs, "memory_import", given(collection=collection), as_json=as_json)
+        options = given(collection=collection, wait=jobs.first_wait())
+        loader = Loader(jobs, "memory_import", options, as_json=as_json)
         raise typer.Exit(0 if loader.load(survey([file])) else 1)
 
 

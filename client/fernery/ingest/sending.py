@@ -56,7 +56,7 @@ class Sender:
 
     def _start(self, item: Input) -> Job:
         if item.kind == "link":
-            return self.jobs.call(self.tool, url=item.place, wait=0, **self.options)
+            return self.jobs.call(self.tool, **{"url": item.place, "wait": 0} | self.options)
         with item.open() as file:
             digest = hashlib.sha256()
             while block := file.read(_READ_BYTES):
