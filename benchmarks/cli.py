@@ -19,6 +19,7 @@ from benchmarks.datasets import load_suites
 from benchmarks.errors import BenchmarkError
 from benchmarks.fit import SUITE_WEIGHTS, collect_examples, fit_and_validate
 from benchmarks.ingest import check_ingest, ingest_tables, measure_ingest
+from benchmarks.multihop import measure_multihop, multihop_table
 from benchmarks.progress import say
 from benchmarks.quality import measure_quality
 from benchmarks.server import Server, existing_server, temporary_server
@@ -196,6 +197,26 @@ def tree(
     data = {"descents": descents, "costs": costs, "checks": checks}
     notes = {"timed with": embedder or "the default embedder"}
     _print(tree_tables(descents, costs, checks), data, notes, as_json)
+
+
+@app.command()
+def multihop(
+    folder: Folder,
+    suites: Annotated[str | None, typer.Option(help="Comma-separated; all by default.")] = None,
+    url: Url = None,
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score plain recall, hops and gathering on conversations, at equal numbers of results."""
+    found = {suite.name: suite for suite in load_suites(folder) if suite.is_conversation}
+    if not found:
+        raise BenchmarkError(f"{folder} holds no locomo*.json or beam/*/chat.json.")
+    chosen = [found[name] for name in _choose("--suites", suites, list(found))]
+    with launch_fernery(_server(url, data_dir)) as fernery:
+        groups = measure_multihop(fernery, chosen)
+    _print(
+        multihop_table(groups), {"results": groups}, {fernery.name: fernery.description}, as_json
+    )
 
 
 def main() -> None:

@@ -77,6 +77,9 @@ class Fernery:
         data, seconds = self._call("memory_recall", {"query": query, "k": k})
         return Found([hit["external_id"] for hit in data["hits"]], seconds)
 
+    def hits(self, tool: str, arguments: dict[str, Any]) -> list[dict[str, Any]]:
+        return self._call(tool, arguments)[0]["hits"]
+
     def explained_hits(self, query: str, k: int) -> list[dict[str, Any]]:
         """With the floor off."""
         arguments = {"query": query, "k": k, "min_relevance": 0, "explain": True}

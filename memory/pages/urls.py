@@ -2,6 +2,7 @@ from django.urls import path
 
 from core.pages import NavEntry, Panel, navigation, panels
 from memory.pages import (
+    asking,
     choosing,
     conflicts,
     dashboard,
@@ -55,6 +56,7 @@ urlpatterns = [
     path("app/conflicts/settled/", conflicts.inbox, {"tab": "settled"}, "conflicts_settled"),
     path("app/conflicts/<slug:uid>/settle/", conflicts.settle, name="conflict_settle"),
     path("app/settings/", settings.settings, name="settings"),
+    *asking.urlpatterns,
     *decisions.urlpatterns,
     *upkeep.urlpatterns,
     *map_topics.urlpatterns,

@@ -2,6 +2,7 @@
 
 from memory.tools import (
     adding,
+    answers,
     changing,
     decisions,
     finding,
@@ -16,6 +17,7 @@ from memory.tools import (
 
 __all__ = [
     "adding",
+    "answers",
     "changing",
     "decisions",
     "finding",

@@ -1,0 +1,1 @@
+"""Answers, whole sets and single statements, made from what recall finds."""
