@@ -23,6 +23,7 @@ _LEAST_MEMORIES = 3
 _SENTENCES = 12
 _READ = 300
 _NEW_NAMES_A_STEP = 40
+_VERSION = re.compile(r"v?[\d.]+")
 
 
 def profile_subject(name: str) -> UUID:
@@ -50,6 +51,7 @@ def propose_profiles(
 
 def _names_in(memory: Memory) -> list[str]:
     named = [name for name in memory.entities if not is_addressed(name, memory.text)]
+    named = [name for name in named if not _VERSION.fullmatch(name)]
     return [memory.author, *named] if memory.author else named
 
 

@@ -30,6 +30,7 @@ def word_set(words: str) -> frozenset[str]:
 
 
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.S)
+_URGING = re.compile(r"\blet['’]s\b", re.I)
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _MACHINES = word_set("assistant system developer tool function model ai bot chatgpt")
 _SELF = word_set("""
@@ -141,7 +142,8 @@ def _read(text: str, names: Sequence[str]) -> Sentence | None:
     if not is_prose or count_words(text) not in _WORDS or asking_share(text):
         return None
     words = read_words(text).words
-    addressed = {word for name in names if is_addressed(name, text) for word in fold(name).split()}
+    greeted = [name for name in names if is_addressed(name, text) or _is_hailed(name, text)]
+    addressed = {word for name in greeted for word in fold(name).split()}
     content = [
         word for word in words if word.form is not Form.STOP and word.folded not in addressed
     ]
@@ -155,8 +157,16 @@ def _read(text: str, names: Sequence[str]) -> Sentence | None:
         return None
     folded = frozenset(word.folded for word in words)
     opening = next(word.folded for word in words if word.folded not in _PLEASANT)
-    stands_alone = opening not in _POINTING and _OTHER.isdisjoint(folded) and not addressed
+    stands_alone = not (
+        addressed or opening in _POINTING or folded & _OTHER or _URGING.search(text)
+    )
     return Sentence(text, terms, folded, particulars_of(folded), stands_alone)
+
+
+def _is_hailed(name: str, text: str) -> bool:
+    """As in "Yep Ines, that works"."""
+    before, found, _ = text.partition(f" {name},")
+    return bool(found) and fold(before) in _PLEASANT
 
 
 def _weight(word: Word) -> float:
