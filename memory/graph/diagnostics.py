@@ -27,7 +27,7 @@ _PAIRS_FOR_A_DIMENSION = 45
 _SAMPLED = f"""
 SELECT m.space_id, m.collection_id, m.id FROM memory_memory m
 WHERE {{scope}} AND NOT EXISTS (SELECT FROM memory_derivation WHERE memory_id = m.id)
-ORDER BY hashint8extended(m.id, {_SEED}) LIMIT {SAMPLE}
+ORDER BY hashint8extended(m.id, {_SEED}) LIMIT %(sample)s
 """
 _TEXTS = f"""
 SELECT id, author, left(text, {_COMPARED_CHARS}) FROM memory_memory WHERE id = ANY(%(ids)s::int8[])
@@ -36,7 +36,9 @@ SELECT id, author, left(text, {_COMPARED_CHARS}) FROM memory_memory WHERE id = A
 
 def diagnose(scope: Scope) -> Diagnostics:
     """Of the memories in scope that hold. A pair is always of one collection."""
-    sample = sql.fetch(_SAMPLED.format(scope=scope.holding().sql), scope.params)
+    sample = sql.fetch(
+        _SAMPLED.format(scope=scope.holding().sql), scope.params | {"sample": SAMPLE}
+    )
     linked = Node.objects.filter(pk__in=[pk for *_, pk in sample]).exclude(novelty=None)
     known = dict(linked.values_list("pk", "novelty"))
     novelties, similarities, close = [], [np.empty(0)], []

@@ -1,6 +1,6 @@
 """The stage of organising that gives each queued memory its edges."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -175,13 +175,15 @@ def _commit(
 ) -> None:
     with sql.writing():
         list(Collection.objects.filter(pk=collection_id).select_for_update(no_key=True))
-        involved = {each.memory.pk for each in owed} | {target for _, target, *_ in edges}
+        involved = set(taken.memories) | {target for _, target, *_ in edges}
         here = dict(fetch(_STILL_HERE, {"ids": array(involved), "collection": collection_id}))
         # One that was edited meanwhile is in the queue again. One that lost a target rejoins it.
         owed = [each for each in owed if here.get(each.memory.pk) == each.memory.revised_at]
         bereft = {source for source, target, *_ in edges if target not in here}
         pass_on(taken, Stage.LINK)
         add_pending(bereft & here.keys(), Stage.LINK)
+        if moved_out := set(taken.memories) - here.keys():
+            _relink_children(moved_out, spared=())
         if owed := [each for each in owed if each.memory.pk not in bereft]:
             _follow_changes(owed)
             _store(collection_id, owed, edges, novelties)
@@ -192,11 +194,14 @@ def _follow_changes(owed: list[Owed]) -> None:
         if memory.corrected_at and memory.successor_id:
             hand_over(memory.pk, memory.successor_id)
     if changed := [each.memory.pk for each in owed if each.has_changed]:
-        params = {"ids": array(changed), "spared": array(each.memory.pk for each in owed)}
-        children = {pk for (pk,) in fetch(_UNSETTLE, params)}
-        queued = Pending.objects.filter(memory__in=children, stage__lte=Stage.LINK)
-        add_pending(children.difference(queued.values_list("memory", flat=True)), Stage.LINK)
+        _relink_children(changed, spared=(each.memory.pk for each in owed))
     fetch(_LEAVE_BEHIND, {"ids": array(each.memory.pk for each in owed)})
+
+
+def _relink_children(pks: Iterable[int], *, spared: Iterable[int]) -> None:
+    children = {pk for (pk,) in fetch(_UNSETTLE, {"ids": array(pks), "spared": array(spared)})}
+    queued = Pending.objects.filter(memory__in=children, stage__lte=Stage.LINK)
+    add_pending(children.difference(queued.values_list("memory", flat=True)), Stage.LINK)
 
 
 def _store(

@@ -14,6 +14,7 @@ Neighbours = Mapping[int, Sequence[tuple[int, str, float]]]
 """For a row: the rows that it is joined to, each with the edge's kind and weight."""
 
 _JUST_UNDER = 0.001
+_ROOM = 0.01
 
 
 class Step(NamedTuple):
@@ -40,22 +41,22 @@ def echoes(
 
 def follow(
     scores: np.ndarray,
+    starts: Sequence[int],
     words: np.ndarray,
     neighbours: Neighbours,
     is_message: np.ndarray,
     hops: int,
 ) -> tuple[np.ndarray, dict[int, Step]]:
-    """Follow a chain from each of the best rows, and place each link just under the one before.
+    """Follow a chain from each of `starts`, and place each link just under the one before.
 
     `words` is each row's weighted match with each asked word. A chain goes on to the neighbour
     that has most of what it still lacks, and stops where none is worth a place.
     """
     scores, steps = scores.copy(), {}
     best = words.max(axis=0)
-    starts = np.argsort(-scores, kind="stable")[: weights.CHAINS].tolist()
     for start in starts:
         chain, covered = [start], words[start]
-        for _ in range(hops if start == starts[0] else 1):
+        for _ in range(hops):
             lacking = max(float((best - covered).sum()), weights.LEAST_SPREAD)
             options = []
             for row, kind, weight in neighbours.get(chain[-1], ()):
@@ -74,7 +75,7 @@ def follow(
 
 
 def keep_first(scores: np.ndarray, first: int) -> np.ndarray:
-    """The best plain hit stays the best."""
+    """The best plain hit stays the best, with room under it for its chain."""
     kept = scores.copy()
-    kept[first] = max(scores[first], np.delete(scores, first).max(initial=-np.inf) + _JUST_UNDER)
+    kept[first] = max(scores[first], np.delete(scores, first).max(initial=-np.inf) + _ROOM)
     return kept

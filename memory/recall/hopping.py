@@ -56,7 +56,8 @@ def hop(
     # The rest of an answer is usually in another conversation, so this one earns nothing.
     scores = keep_first(totals + echo - scored.parts[:, _THREAD], seed_rows[0])
     words = scored.evidence.words * scored.evidence.word_weights
-    scores, steps = follow(scores, words, _neighbours(links, rows), cards["message"], hops)
+    starts = seed_rows[: weights.CHAINS].tolist()
+    scores, steps = follow(scores, starts, words, _neighbours(links, rows), cards["message"], hops)
 
     steps = {
         row: Step(each, "words") for row, each in enumerate(sources.tolist()) if each >= 0
