@@ -40,6 +40,9 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8700,
     data_dir: DataDir = None,
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Fill a sample account, and print a link to it.")
+    ] = False,
 ) -> None:
     """Run the database, Redis, the web server, a worker and beat, until stopped."""
     from config.server import supervisor
@@ -48,7 +51,7 @@ def serve(
     with _one_line_errors():
         from config.server import serve, startup
 
-        serve.serve(startup.choose_folder(data_dir), host=host.strip("[]"), port=port)
+        serve.serve(startup.choose_folder(data_dir), host=host.strip("[]"), port=port, demo=demo)
 
 
 def worker(data_dir: DataDir = None) -> None:

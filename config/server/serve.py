@@ -26,7 +26,7 @@ SLOW_SECONDS = 30
 LEFTOVER_GRACE_SECONDS = 3
 
 
-def serve(folder: DataFolder, *, host: str, port: int) -> NoReturn:
+def serve(folder: DataFolder, *, host: str, port: int, demo: bool = False) -> NoReturn:
     record = {role: folder.run / f"{role}.pid" for role in ROLES}
     with Lock(folder.run / "serve.lock") as lock:
         if not lock.acquire(wait=False):
@@ -54,6 +54,8 @@ def serve(folder: DataFolder, *, host: str, port: int) -> NoReturn:
                 for role in ("worker", "beat"):
                     supervisor.start(roles.program(role), record=record[role])
                 _announce(serving)
+                if demo:
+                    _start_demo(folder, serving)
                 _look_after(supervisor, services)
 
 
@@ -116,6 +118,16 @@ def _health_trouble(serving: Serving) -> str | None:
             return None if reply.status == 200 else reply.read(300).decode(errors="replace")
     except (OSError, http.client.HTTPException) as error:
         return one_line(error)
+
+
+def _start_demo(folder: DataFolder, serving: Serving) -> None:
+    from accounts.services import login_link
+    from config.demo import account, filling
+
+    file = folder.path / "demo.json"
+    record = account.open_account(file)
+    link = public_link(login_link(email=account.EMAIL))
+    filling.start_filling(record, file, url=serving.local_url, link=link)
 
 
 def _announce(serving: Serving) -> None:

@@ -54,6 +54,7 @@ class Server:
     def __init__(self, folder, env=None):
         self.data_dir = Path(folder) / "data"
         self.env = dict(env or {})
+        self.options = []
         self.port = 0
         self.process = None
         self.setup_link = None
@@ -79,7 +80,15 @@ class Server:
         self._log.parent.mkdir(parents=True, exist_ok=True)
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [*FERNERY, "serve", "--port", str(self.port), "--data-dir", self.data_dir],
+                [
+                    *FERNERY,
+                    "serve",
+                    "--port",
+                    str(self.port),
+                    "--data-dir",
+                    self.data_dir,
+                    *self.options,
+                ],
                 env=clean_environment(**self.env),
                 stdin=subprocess.DEVNULL,
                 stdout=log,

@@ -1,0 +1,1 @@
+"""`fernery serve --demo`: a sample account about an invented island."""

@@ -1,0 +1,118 @@
+# Tansy Holm and everyone on it are invented. Facts by subject, oldest first.
+ferry:
+  - The ferry Kittiwake sails between Tansy Holm and Port Averly three times a day.
+  - Anouk Ferreby is the skipper of the ferry.
+  - A ferry crossing to Port Averly takes forty minutes in calm water.
+  - The ferry carries 48 passengers, six bicycles and no cars.
+  - The last ferry sails from Port Averly at 18:30.
+  - Passengers board the ferry at the stone pier in the harbour.
+  - At low tide the ferry moors at the outer end of the pier.
+  - Children and dogs sail on the ferry for free.
+  - The ferry brings the post and the freight on its morning crossing.
+  - Tobin Quill sells ferry tickets from the blue hut on the pier.
+  - The ferry's engine is serviced at the boatyard in Port Averly.
+  - The ferry has a wheelchair ramp for passengers on the lower deck.
+  - A gale closed the harbour for three days.
+  - Nine ferry crossings were cancelled because a gale closed the harbour.
+  - The ferry carried 21,400 passengers last year.
+bakery:
+  - Mirela Oakhart runs the bakery on Chapel Lane.
+  - The bakery bakes 120 sourdough loaves every morning.
+  - The bakery's sourdough starter is nineteen years old and is called Gerald.
+  - The bakery buys stoneground rye flour from Hollin Mill.
+  - The bread oven in the bakery burns wood and holds forty loaves.
+  - Cardamom buns are the first thing to sell out at the bakery.
+  - Sourdough at the bakery proves overnight for fourteen hours.
+  - The bakery bakes seeded rye bread on Fridays.
+  - The bakery uses six sacks of flour a week.
+  - Jory Pellam is learning to shape loaves as the bakery's apprentice.
+  - Unsold bread from the bakery goes to the school kitchen.
+  - The bakery's oat biscuits are baked without wheat flour.
+  - The bakery ran out of flour because nine ferry crossings were cancelled.
+  - The bakery bakes 120 sourdough loaves each morning.
+bees:
+  - Idris Vantongeren is the beekeeper, and looks after every hive on the island.
+  - The bee hives stand behind a gorse hedge, out of the wind.
+  - The bees make pale clover honey first and dark heather honey later.
+  - A strong hive gives about eighteen kilos of honey a year.
+  - The island's bees are a gentle black strain that flies in drizzle.
+  - The queen bee in the oldest hive is marked with a green dot.
+  - Honey is spun from the frames in the old net loft.
+  - A jar of heather honey sells for nine crowns.
+  - No varroa mite has ever been found in the island's bee hives.
+  - Beeswax from the honey frames is made into candles.
+  - The bees swarmed twice this year, and both swarms were caught and hived.
+  - Each hive keeps twelve kilos of honey to feed the bees through winter.
+  - Spare bee suits and the hive smoker hang in the honey shed.
+  - The honey harvest came to 212 jars.
+orchard:
+  - The walled orchard has 86 apple trees of eleven varieties.
+  - Wenna Thistlewood prunes the apple trees and makes the cider.
+  - The Holm Pippin is a small, sharp apple that grows only in this orchard.
+  - The oldest apple tree in the orchard is thought to be 140 years old.
+  - The oak cider press takes sixty kilos of apples at a time.
+  - Cider from the orchard ferments in barrels for five months.
+  - The cider is two parts bittersweet apples to one part sharp apples.
+  - Sheep graze under the apple trees and keep the orchard grass short.
+  - Young apple trees in the orchard are grafted on dwarf rootstock.
+  - Eating apples are stored on slatted trays in the orchard loft.
+  - Canker was found on three apple trees by the orchard's north wall.
+  - A late frost killed the apple blossom in the lower orchard.
+  - The cider pressing was small because a late frost killed the apple blossom.
+  - The orchard's apples gave 900 bottles of cider.
+puffins:
+  - About 2,300 pairs of puffins nest on the western cliffs.
+  - Saskia Brightwell is the warden of the puffin colony.
+  - Puffins nest in burrows in the turf along the cliff top.
+  - A pair of puffins raises one chick a year.
+  - The puffins feed their chicks mostly on sand eels.
+  - The oldest ringed puffin in the colony is 31 years old.
+  - Razorbills and guillemots nest on the ledges below the puffin burrows.
+  - Puffin chicks leave their burrows at night to avoid the gulls.
+  - The bird hide above the puffin colony seats eight people.
+  - A camera films one puffin burrow through the nesting season.
+  - The puffin colony has doubled since the cliffs were cleared of rats.
+  - Volunteers count puffin burrows in twenty marked plots.
+  - The puffins spend the winter far out at sea, away from the colony.
+  - About 2,300 pairs of puffins are nesting on the western cliffs.
+telescope:
+  - The old lighthouse is now an observatory, with a telescope in its lamp room.
+  - Caspian Orlo built the telescope and leads the stargazing nights.
+  - The telescope is a reflector with a 400 millimetre mirror.
+  - The telescope shows the rings of Saturn and four moons of Jupiter.
+  - The night sky at the observatory is dark enough to see the Andromeda galaxy by eye.
+  - The telescope's mount tracks the stars with a clock drive.
+  - The observatory has about ninety clear nights a year for stargazing.
+  - The telescope's mirror needs an hour to cool before the stars look sharp.
+  - The telescope has three eyepieces, of 32, 13 and 6 millimetres.
+  - The aurora was seen from the observatory on seven nights this year.
+  - A camera on the telescope photographs galaxies and nebulae.
+  - The observatory logs meteors with a camera that sees the whole sky.
+  - Twelve people fit around the telescope on a stargazing night.
+power:
+  - A wind turbine on Beacon Hill makes most of the island's electricity.
+  - Halla Renwyck is the engineer for the wind turbine and the batteries.
+  - The wind turbine is rated at 100 kilowatts.
+  - The batteries store enough power for two days without wind.
+  - Solar panels on the school roof add 24 kilowatts of power to the grid.
+  - The wind turbine stops itself when gusts pass 25 metres a second.
+  - A diesel generator starts when the batteries fall below a fifth of their charge.
+  - The wind turbine's blades are eleven metres long.
+  - Spare power from the wind turbine heats the village hall.
+  - The island's power grid supplies electricity to 64 houses.
+  - A worn bearing stopped the wind turbine for a week.
+  - The diesel generator burned 600 litres because a worn bearing stopped the wind turbine.
+  - The wind turbine made 310 megawatt hours of electricity last year.
+website:
+  - The booking website takes reservations for the island's five guest cottages.
+  - Pim Lazenby writes the code for the booking website.
+  - The booking website is a Django app with a PostgreSQL database.
+  - The booking website runs on a small server in the school cupboard.
+  - The website's database is backed up to a second server every night.
+  - The booking website's test suite runs in ninety seconds.
+  - The booking website sends its confirmation emails from a queue.
+  - The staging server holds a copy of the website with made-up bookings.
+  - The booking website stores no card numbers in its database.
+  - A database constraint stops the website from booking a cottage twice.
+  - Most visitors open the booking website on a phone.
+  - The booking website stores every time in UTC in the database.
