@@ -71,7 +71,7 @@ def _is_of_another_thing(found: Found, place: int) -> bool:
         for one, other in pairwise(told)
         if one.form is other.form is Form.WORD and other.start == one.stop + 1
     ]
-    nouns = {*_object(found), *found.asking.category * (" is " in found.query)}
+    nouns = set(_object(found))
     for first, (one, other) in enumerate(pairwise(found.asked)):
         if other.start != one.stop + 1 or not {one, other} <= nouns:
             continue
@@ -83,8 +83,8 @@ def _is_of_another_thing(found: Found, place: int) -> bool:
 
 
 def _object(found: Found) -> list[Word]:
-    """The words that end a question after "the": "design team" in "Who leads the design team?"."""
-    last = re.search(r"\bthe (\w+ \w+)\W*$", found.query)
+    """The compound that ends a question: "design team" in "Who leads the design team?"."""
+    last = re.search(r"(?:\b(?:the|my|our)|['’]s) (\w+ \w+)\W*$", found.query)
     return [word for word in found.asked if last and word.start >= last.start(1)]
 
 
