@@ -91,7 +91,9 @@ def delete_source(*, caller: Caller, source: str, collection: str | None) -> int
     if len(holders) > 1:
         names = ", ".join(repr(holder.name) for holder in holders[:10])
         raise InvalidArgument(f"That source is in several collections ({names}). Name one.")
-    erase_jobs(Job.objects.filter(source__in=sources))
+    # A preview has the source's name and its text, but no source yet.
+    named = Q(kind=Job.Kind.INGEST, name__in=spellings(source), collection=holders[0].name)
+    erase_jobs(Job.objects.filter(named | Q(source__in=sources), space=caller.space.pk))
     sources.delete()
     return _erase(memories.filter(collection=holders[0]))
 

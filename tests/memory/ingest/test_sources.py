@@ -180,6 +180,7 @@ def test_a_preview_stores_nothing_until_conversations_are_chosen(owner):
 
 def test_deleting_a_source_leaves_no_trace(owner, django_capture_on_commit_callbacks):
     ingest(owner, "We sailed to Quillon Bay.", "Quillon.txt")
+    ingest(owner, "We left Quillon Bay.", "Quillon.txt", preview=True)
     failed = ingest(owner, b"%PDF-1.7 Quillon", "Quillon.txt")
     kept = f"jobs/{failed['job_id']}.upload"
     assert file_storage().exists(kept)
