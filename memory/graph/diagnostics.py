@@ -39,9 +39,11 @@ def diagnose(scope: Scope) -> Diagnostics:
     sample = sql.fetch(
         _SAMPLED.format(scope=scope.holding().sql), scope.params | {"sample": SAMPLE}
     )
-    linked = Node.objects.filter(pk__in=[pk for *_, pk in sample]).exclude(novelty=None)
-    known = dict(linked.values_list("pk", "novelty"))
-    novelties, similarities, close = [], [np.empty(0)], []
+    linked = Node.objects.filter(pk__in=[pk for *_, pk in sample]).values_list("pk", "novelty")
+    known = {pk: novelty for pk, novelty in linked if novelty is not None}
+    novelties: list[float] = []
+    close: list[tuple[int, int]] = []
+    similarities = [np.empty(0)]
     for ids, vectors in _by_collection(sample):
         estimates = _novelty_among(ids, vectors) if set(ids.tolist()) - known.keys() else ids * 0
         novelties += [known.get(pk, each) for pk, each in zip(ids.tolist(), estimates, strict=True)]

@@ -98,7 +98,7 @@ def link_collection(collection_id: int) -> Iterator[object]:
         tag = tag_in(collection.space_id)
         owed = _owed(collection_id, taken, tag)
         memories = [each.memory for each in owed]
-        edges, novelties = list(cause_edges(memories)), {}
+        edges, novelties = list(cause_edges(memories)), dict[int, float]()
         if memories:
             # A shelf serves the rows that were queued when it was filled.
             if shelf is None or shelved[0] != tag or shelved[1] < taken.rows[-1]:
@@ -107,7 +107,7 @@ def link_collection(collection_id: int) -> Iterator[object]:
             similar, novelties = _likeness(memories, shelf, tag)
             edges += similar
         _commit(collection_id, taken, owed, edges, novelties)
-        yield
+        yield taken
 
 
 def forget_edges(pks: Sequence[int]) -> None:

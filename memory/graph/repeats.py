@@ -32,7 +32,8 @@ class Gist(NamedTuple):
 
 def gist_of(text: str) -> Gist:
     reading = read_words(text)
-    words, names = [], set()
+    words: list[str] = []
+    names = set()
     for word in reading.words:
         is_name = word.start > 0 and text[word.start].isupper() and word.folded != "i"
         if word.form is Form.RUN:

@@ -84,7 +84,9 @@ def drain_use() -> None:
         return
     recalls = [recall for batch in noted for recall in json.loads(batch)]
     rows = Memory.objects.filter(pk__in={pk for *_, pks in recalls for pk in pks})
-    homes = {pk: rest for pk, *rest in rows.values_list("pk", "space", "collection", "recorded_at")}
+    homes = {
+        row[0]: row[1:] for row in rows.values_list("pk", "space", "collection", "recorded_at")
+    }
     sets = defaultdict(list)
     for space_id, moment, pks in recalls:
         held = defaultdict(list)

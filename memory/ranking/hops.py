@@ -44,13 +44,14 @@ def follow(
     starts: Sequence[int],
     words: np.ndarray,
     neighbours: Neighbours,
-    is_message: np.ndarray,
+    by_the_way: np.ndarray,
     hops: int,
 ) -> tuple[np.ndarray, dict[int, Step]]:
     """Follow a chain from each of `starts`, and place each link just under the one before.
 
     `words` is each row's weighted match with each asked word. A chain goes on to the neighbour
-    that has most of what it still lacks, and stops where none is worth a place.
+    that has most of what it still lacks, and stops where none is worth a place. A shared name
+    alone earns no place for the rows marked `by_the_way`.
     """
     scores, steps = scores.copy(), {}
     best = words.max(axis=0)
@@ -61,8 +62,7 @@ def follow(
             options = []
             for row, kind, weight in neighbours.get(chain[-1], ()):
                 gain = np.maximum(words[row] - covered, 0).sum() / lacking
-                # Turns of a conversation share names by the way, so they have to earn a place.
-                given = 0 if is_message[row] and kind == "entity" else weights.FOR_A_LINK
+                given = 0 if by_the_way[row] and kind == "entity" else weights.FOR_A_LINK
                 options += [((given + gain) * weight**0.25, row, kind)] * (row not in chain)
             worth, row, kind = max(options, default=(0, 0, ""))
             if worth < weights.WORTH_A_PLACE:

@@ -56,8 +56,10 @@ def hop(
     # The rest of an answer is usually in another conversation, so this one earns nothing.
     scores = keep_first(totals + echo - scored.parts[:, _THREAD], seed_rows[0])
     words = scored.evidence.words * scored.evidence.word_weights
+    # Turns share names in passing, and a name from the question is no bridge to anything new.
+    by_the_way = (cards["message"] > 0) | (scored.evidence.exact > 0)
     starts = seed_rows[: weights.CHAINS].tolist()
-    scores, steps = follow(scores, starts, words, _neighbours(links, rows), cards["message"], hops)
+    scores, steps = follow(scores, starts, words, _neighbours(links, rows), by_the_way, hops)
 
     steps = {
         row: Step(each, "words") for row, each in enumerate(sources.tolist()) if each >= 0
