@@ -41,8 +41,10 @@ def propose_episodes(
     for sitting in list(_sittings([message for message in messages if message.pk not in held])):
         before = _message_before(sitting[0])
         # What this run made or retired is left alone, since a dry run could not do the same.
-        last = open_ended.filter(inputs__contains=[before]).exclude(run=run.job) if before else []
-        replaces = [product for product in last[:1] if not run.has_retired(product)]
+        last = (
+            open_ended.filter(inputs__contains=[before]).exclude(run=run.job)[:1] if before else []
+        )
+        replaces = [product for product in last if not run.has_retired(product)]
         carried = {pk for product in replaces for pk in product.inputs}
         earlier = sorted(stated(collection_id).filter(pk__in=carried), key=_order)
         for part in _by_subject([*earlier, *sitting], tag):

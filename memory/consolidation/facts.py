@@ -53,8 +53,12 @@ def propose_facts(touched: Sequence[Memory], *, stale: Sequence[Product]) -> Ite
         (message, sentence), last = repeats[0], repeats[-1][0].at
         if is_known or news.overtake(sentence.text, message.author, last):
             continue
-        fields = {"author": message.author, "at": last, "valid_from": message.at}
-        fields["evidence_count"] = _occasions(repeats)
+        fields = {
+            "author": message.author,
+            "at": last,
+            "valid_from": message.at,
+            "evidence_count": _occasions(repeats),
+        }
         origins = list(dict.fromkeys(memory for memory, _ in repeats))[:_MOST_ORIGINS]
         proposal = Proposal(Kind.FACT, _subject(repeats[0]), origins, sentence.text, fields)
         # One that was overtaken does not return until it is said again.

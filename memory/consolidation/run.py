@@ -55,7 +55,7 @@ class Run:
                 return False
             for product in proposal.replaces:
                 self._retire(write, product)
-            memory = write and writing.carry_out(write, proposal, self.job)
+            memory = writing.carry_out(write, proposal, self.job) if write else None
             if proposal.kind == Kind.ARCHIVE:
                 self.note("archived", "memory", first, proposal.inputs[1:])
             elif proposal.text:

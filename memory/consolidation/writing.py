@@ -40,7 +40,7 @@ def carry_out(write: Write, proposal: Proposal, run: Job) -> Memory | None:
         subject=proposal.subject,
         inputs=[memory.pk for memory in proposal.inputs],
         basis=proposal.basis,
-        memory_id=made and made.pk,
+        memory_id=made.pk if made else None,
         run=run,
         asks_left=proposal.asks_left,
     )
