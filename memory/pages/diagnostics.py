@@ -8,10 +8,9 @@ from django.shortcuts import render
 from core.caller import Caller
 from core.pages import errors_on, page, wants_fragment
 from core.registry import call
-from memory import arguments
-from memory.graph.diagnostics import diagnose
 from memory.pages.forms import Filters
 from memory.reading.scope import scope_of
+from memory.reading.stats import count_memories
 
 
 @page
@@ -20,15 +19,22 @@ def show(request: HttpRequest, caller: Caller) -> HttpResponse:
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         with errors_on(form):
-            total = call(caller, "memory_stats", form.filters()).data["memories"]
-            found = diagnose(scope_of(caller, arguments.Filters(**form.filters())))
-            pairs = found["histogram"]
-            context["redundant"] = 100 * found["redundancy"]
-            context |= {"found": found, "total": total, "pairs": sum(pairs), "bars": _bars(pairs)}
+            context |= _figures(call(caller, "memory_stats", form.filters()).data)
     if wants_fragment(request):
         return render(request, "graph/figures.html", context)
-    form.offer(call(caller, "memory_stats", {}).data["collections"])
+    form.offer(count_memories(scope_of(caller))["collections"])
     return render(request, "graph/diagnostics.html", context)
+
+
+def _figures(stats: dict[str, Any]) -> dict[str, Any]:
+    found = stats["diagnostics"]
+    return {
+        "found": found,
+        "total": stats["memories"],
+        "redundant": 100 * found["redundancy"],
+        "pairs": sum(found["histogram"]),
+        "bars": _bars(found["histogram"]),
+    }
 
 
 def _bars(histogram: list[int]) -> list[dict[str, float]]:

@@ -8,10 +8,11 @@ from django.urls import path
 
 from core.caller import Caller
 from core.pages import page
-from core.registry import call
 from memory.graph.links import Kind
 from memory.pages import diagnostics, diagrams, graph_data
 from memory.pages.forms import SearchForm
+from memory.reading.scope import scope_of
+from memory.reading.stats import count_memories
 
 
 class Stroke(NamedTuple):
@@ -40,7 +41,7 @@ STROKES = [
 @page
 def view(request: HttpRequest, caller: Caller) -> HttpResponse:
     form = SearchForm(request.GET)
-    form.offer(call(caller, "memory_stats", {}).data["collections"])
+    form.offer(count_memories(scope_of(caller))["collections"])
     return render(request, "graph/view.html", {"form": form, "kinds": STROKES})
 
 

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from fernery import Client
 from tests.pages.test_browser import button, make_key, sign_up
+from tests.support.server import eventually
 
 HOME = "/app/map/graph/"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -16,7 +17,7 @@ ONLY_TIME = "hide=similar,entity,together,derived"
 
 @pytest.fixture(scope="module")
 def cookies(server, chromium):
-    """Of one account, whose memories no test changes."""
+    """Of one account, whose memories the worker has linked and no test changes."""
     with chromium.new_context(base_url=server.url) as context:
         page = context.new_page()
         sign_up(page)
@@ -28,6 +29,12 @@ def cookies(server, chromium):
             text = f"Home is {town}."
             agent.call("memory_add", text=text, key="home", at=f"2024-0{month}-01", collection="me")
         agent.call("memory_add", text="digraph { quay -> ferry }", collection="plans")
+
+        def is_linked():
+            drawn = context.request.get(f"{HOME}overview/").json()["nodes"]
+            return all(node["novelty"] is not None for node in drawn)
+
+        eventually(is_linked)
         return context.cookies()
 
 
