@@ -57,13 +57,17 @@ function caption(node, most, measure) {
   const key = `${most} ${node.label}`;
   if (node.captionOf !== key) {
     node.captionOf = key;
-    const fits = (text) => measure(text, font) <= most;
-    node.caption = shortened(node.kind === "topic" ? fewerPhrases(node.label, fits) : node.label, fits);
+    node.caption = captionWithin(node, most, measure);
     node.captionWidth = measure(node.caption, font);
   }
   const counter = node.kind === "topic" ? COUNT_GAP + measure(count(node.size), FONTS.count) : 0;
   node.labelWidth = node.captionWidth + counter;
   node.length = node.radius + (isHub(node) ? 0 : LABEL_GAP + node.labelWidth);
+}
+
+export function captionWithin({ kind, label }, most, measure) {
+  const fits = (text) => measure(text, FONTS[kind]) <= most;
+  return shortened(kind === "topic" ? fewerPhrases(label, fits) : label, fits);
 }
 
 /** A label lists phrases, the most telling first, and half a phrase tells nothing. */
@@ -118,9 +122,10 @@ function fan(parent, children, side, spacing) {
   }
 }
 
-/** The world's box around a node and its label, were its centre at `at`. */
-export function boxOf(node, at = node.goal) {
-  const { radius, length, side, captionWidth } = node;
+/** The world's box around a node and its label. Seen from afar, a topic's is `stretch` times as long. */
+export function boxOf(node, stretch = 1) {
+  const { goal: at, radius, side, captionWidth } = node;
+  const length = node.length + (node.kind === "topic" ? node.labelWidth * (stretch - 1) : 0);
   if (isHub(node)) {
     const half = Math.max(radius, captionWidth / 2);
     return { left: at.x - half, right: at.x + half, top: at.y - radius, bottom: at.y + radius + UNDER_A_HUB };
@@ -130,8 +135,8 @@ export function boxOf(node, at = node.goal) {
   return { left: at.x - before, right: at.x + after, top: at.y - half, bottom: at.y + half };
 }
 
-export function boxAround(nodes) {
-  const boxes = nodes.map((node) => boxOf(node));
+export function boxAround(nodes, stretch = 1) {
+  const boxes = nodes.map((node) => boxOf(node, stretch));
   const edge = (name, pick) => pick(...boxes.map((box) => box[name]));
   return {
     left: edge("left", Math.min),

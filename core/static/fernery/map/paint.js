@@ -1,18 +1,22 @@
 // Draws the nodes as they are at this instant: branches, then discs, then the labels that fit.
 //
 // A node's `now` is {x, y, presence, light, openness}, each of the last three from 0 to 1.
-import { COUNT_GAP, FONTS, LABEL_GAP, isHub } from "./layout.js";
+import { COUNT_GAP, FONTS, LABEL_GAP, captionWithin, isHub } from "./layout.js";
 import { count } from "./tree.js";
 
 const DIMMED = 0.25;
-const SMALLEST_TYPE = 0.8; // labels shrink no further; those that then collide are left out
+export const SMALLEST_TYPE = 0.8; // labels shrink no further; those that then collide are left out
 const SMALLEST_HUB_TYPE = 0.72;
+const MEMORIES_READ_FROM = 0.5; // further out, only a marked memory has a label
 const RAISED = 11; // an open topic's label stands above its stem
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const SPORE_ROOM = 2.35;
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
 
-export const fontOf = ([weight, size], family) => `${weight} ${size}px ${family}`;
+const fontOf = ([weight, size], family) => `${weight} ${size}px ${family}`;
+
+export const measurer = ({ context, font: family }) => (text, font) =>
+  Object.assign(context, { font: fontOf(font, family) }).measureText(text).width;
 
 const hueOf = (node) => node.type ?? "text-soft";
 const strengthOf = ({ now }) => now.presence * (DIMMED + (1 - DIMMED) * now.light);
@@ -134,13 +138,16 @@ function tick(stage, { now: { x, y, presence }, radius }) {
 }
 
 /** The nodes whose labels have room, each with its `labelBox` on the screen. */
-function labelled({ camera }, nodes, { focused, hovered, trail }) {
+function labelled(stage, nodes, { focused, hovered, trail }) {
+  const { camera } = stage;
   const rank = (node) => [isHub(node), node === focused || node === hovered, trail.has(node), node.size];
   const byRank = (a, b) => rank(b).map((each, at) => each - rank(a)[at]).find(Boolean) ?? 0;
   const isCrowded = camera.zoom < SMALLEST_TYPE;
-  const taken = isCrowded ? nodes.filter((node) => node.radius * camera.zoom > 2).map((node) => discBox(camera, node)) : [];
+  const taken = isCrowded ? nodes.map((node) => discBox(camera, node)) : [];
   return (isCrowded ? nodes.toSorted(byRank) : nodes).filter((node) => {
-    const box = labelBox(camera, node);
+    const isMinor = (node.kind === "memory" || node.kind === "more") && node !== hovered && !trail.has(node);
+    if (isMinor && camera.zoom < MEMORIES_READ_FROM) return false;
+    const box = labelBox(stage, node);
     if (isCrowded && taken.some((other) => overlap(box, other))) return false;
     taken.push((node.labelBox = box));
     return true;
@@ -153,20 +160,24 @@ function discBox(camera, node) {
   return { left: x - half, right: x + half, top: y - half, bottom: y + half };
 }
 
-function labelBox(camera, node) {
+function labelBox(stage, node) {
+  const { camera } = stage;
   const scale = Math.max(camera.zoom, isHub(node) ? SMALLEST_HUB_TYPE : SMALLEST_TYPE);
   const { x, y } = camera.toScreen(node.now);
-  const [width, half, radius] = [node.labelWidth * scale, 7.5 * scale, node.radius * camera.zoom];
+  // A label that has stopped shrinking would run off its stem and into its children.
+  const stem = ((node.labelWidth + 20) * camera.zoom) / scale;
+  const brief = node.kind === "topic" && node.shown.length && stem < node.labelWidth && captionWithin(node, stem, measurer(stage));
+  const [width, half, radius] = [(brief ? measurer(stage)(brief, FONTS.topic) : node.labelWidth) * scale, 7.5 * scale, node.radius * camera.zoom];
   const start = radius + LABEL_GAP * camera.zoom;
   const [left, middle] = isHub(node)
     ? [x - width / 2, y + radius + 16 * scale]
     : [node.side > 0 ? x + start : x - start - width, y - RAISED * scale * node.now.openness];
-  return { left, right: left + width, top: middle - half, bottom: middle + half, scale };
+  return { left, right: left + width, top: middle - half, bottom: middle + half, scale, brief };
 }
 
 function label(stage, node, { focused, hovered, target, hits }) {
   const { context } = stage;
-  const { left, top, bottom, scale } = node.labelBox;
+  const { left, top, bottom, scale, brief } = node.labelBox;
   const isMarked = node === focused || node === hovered || node === target || hits.has(node);
   context.save();
   context.translate(left, (top + bottom) / 2);
@@ -181,8 +192,8 @@ function label(stage, node, { focused, hovered, target, hits }) {
   Object.assign(context, { textAlign: "left", textBaseline: "middle", globalAlpha: alpha });
   context.font = fontOf(FONTS[node.kind], stage.font);
   context.fillStyle = stage.colour(isMarked ? "text" : node.kind === "type" && !node.size ? "text-faint" : ink);
-  context.fillText(node.caption, 0, 0.5);
-  if (node.kind === "topic") {
+  context.fillText(brief || node.caption, 0, 0.5);
+  if (node.kind === "topic" && !brief) {
     context.font = fontOf(FONTS.count, stage.font);
     context.fillStyle = stage.colour("text-faint");
     context.fillText(count(node.size), node.captionWidth + COUNT_GAP, 1);

@@ -1,6 +1,7 @@
 // The topic tree on a stage: eases nodes to their places, and says what the pointer is on.
+import { clamp } from "./camera.js";
 import { boxAround, boxOf, layOut } from "./layout.js";
-import { fontOf, paint } from "./paint.js";
+import { SMALLEST_TYPE, measurer, paint } from "./paint.js";
 import { Stage } from "./stage.js";
 import { ancestors } from "./tree.js";
 
@@ -18,6 +19,7 @@ export class Scene {
   #leaving = new Set();
   #hovered = null;
   #drag = null;
+  #wasNarrow = false;
   /** How far each topic has been dragged from its place. */
   #moved = new Map();
 
@@ -36,8 +38,8 @@ export class Scene {
     const { stage, focused } = this;
     const before = { nodes: this.nodes, focus: focused?.now && focused.goal };
     this.nodes = this.tree.visible();
-    const measure = (text, font) => Object.assign(stage.context, { font: fontOf(font, stage.font) }).measureText(text).width;
-    layOut(this.nodes, { measure, isNarrow: (this.laidOutNarrow = this.isNarrow) });
+    layOut(this.nodes, { measure: measurer(stage), isNarrow: this.isNarrow });
+    this.#wasNarrow = this.isNarrow;
     for (const [moved, by] of this.#moved) {
       for (const { goal } of this.nodes.filter((node) => node === moved || ancestors(node).includes(moved))) {
         goal.x += by.x;
@@ -64,12 +66,16 @@ export class Scene {
     const [box, room] = [boxAround(nodes), this.stage.room()];
     const least = this.isNarrow ? READABLE_ZOOM.narrow : READABLE_ZOOM.wide;
     const fitted = camera.fitted(box, room, least, centred ? 1.1 : Math.max(camera.heading.zoom, least));
-    const view = !centred && fitted.zoom === camera.heading.zoom ? camera.showing(box, room) : fitted;
+    const { x, y, zoom } = camera.heading;
+    const pivot = { x: first.goal.x * zoom + x, y: first.goal.y * zoom + y };
+    const view = centred ? fitted : camera.showing(box, room, camera.zoomed(fitted.zoom / zoom, pivot, camera.heading));
     this.stage.glide(camera.showing(boxOf(first), room, view));
   }
 
   bounds() {
-    return this.nodes.length ? boxAround(this.nodes) : null;
+    if (!this.nodes.length) return null;
+    const { zoom } = this.stage.camera.fitted(boxAround(this.nodes), this.stage.room());
+    return boxAround(this.nodes, clamp(SMALLEST_TYPE / zoom, 1, 2));
   }
 
   fit() {
@@ -81,7 +87,7 @@ export class Scene {
 
   draw(context, share) {
     if (!this.nodes.length) return false;
-    if (this.laidOutNarrow !== this.isNarrow) this.fit();
+    if (this.#wasNarrow !== this.isNarrow) this.fit();
     const { hits, lit, root } = this.tree;
     let isMoving = false;
     const ease = (now, goal) => {

@@ -37,7 +37,8 @@ function inTurn(step) {
 const scene = new Scene(document.querySelector(".map canvas"), tree, selected, {
   tap(node, event) {
     element.focus({ preventScroll: true, focusVisible: false });
-    if (!node) return leave();
+    // A stray click must not throw away an edit.
+    if (!node) return document.querySelector(".map-panel:not([hidden]) textarea") ?? leave();
     if (event.shiftKey && node.kind === "topic") return toggle(node.id);
     inTurn(open)(node);
   },
