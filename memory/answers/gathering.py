@@ -96,7 +96,7 @@ class _Membership:
             facts = (like >= _INSTANCE) | ((found.support >= _INSTANCE) & (relevance >= 0.5))
             facts &= (relevance >= _RELEVANT) | (found.support >= _INSTANCE)
         else:
-            facts = (relevance >= _RELEVANT) | (found.has.mean(axis=1) > 0.5 if found.asked else 1)
+            facts = (relevance >= _RELEVANT) | (2 * found.has.sum(axis=1) > len(found.asked))
         turns = (found.support >= _TURN_SUPPORT) & (scores >= scores.max() - _TURN_MARGIN)
         return named | (found.about & found.in_time & np.where(is_turn, turns, facts))
 

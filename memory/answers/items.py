@@ -88,7 +88,7 @@ def _instances(found: Found, noun: str, texts: list[str]) -> list[list[str]]:
             and word.folded not in FRAME
             and _AFTER_ARTICLE.search(text, 0, word.start)
         ]
-        is_asked = having([word.folded for word in words], found.asked).any(axis=1)
+        is_asked = having([word.folded for word in words], found.asked).sum(axis=1)
         pooled = word_vectors(
             embedding, [w for w, it in zip(words, is_asked, strict=True) if not it]
         )

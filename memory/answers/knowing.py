@@ -22,6 +22,14 @@ _MOSTLY_SAID = 0.6
 _PLAINLY_ANSWERS = 0.7
 _OWN_HITS = 5
 _OTHERS_HITS = 15
+# A fact that lacks the question's words must at least have a place, or a number, if one is wanted.
+_NEEDS = [
+    (re.compile(asks, re.IGNORECASE), re.compile(tells, re.IGNORECASE))
+    for asks, tells in (
+        (r"^where\b", r"\b(?:in|at|on|near|from|under|behind|inside|for|(?:moved|went) to)\b"),
+        (r"^how (?:old|much|tall|far)\b", r"\d|\b(?:one|two|three|four|five|ten|\w+teen|\w+ty)\b"),
+    )
+]
 _TO_ANOTHER = re.compile(r"\byou|[?？]$", re.IGNORECASE)
 
 
@@ -56,6 +64,10 @@ def _answers(found: Found, place: int) -> bool:
         # A reply leaves out the words of the question that it answers.
         return support >= _TURN_SUPPORT or (place == 0 and parts(hit).get("reply", 0) > 1)
     if hit["relevance"] < _PLAINLY_ANSWERS and _is_of_another_thing(found, place):
+        return False
+    if support < _MOSTLY_SAID and any(
+        asks.search(found.query) and not tells.search(hit["match"]) for asks, tells in _NEEDS
+    ):
         return False
     if support < _NOISE:
         # Having the named author makes anything look relevant.
