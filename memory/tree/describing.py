@@ -60,20 +60,21 @@ class _Reader:
         self.tops = self.topics.filter(parent=None)
 
     def root(self) -> Card:
-        counts = {"held": Sum("size"), "trees": Count("pk")}
-        counts["leaves"] = Count("pk", filter=Q(is_leaf=True))
-        types = {row["type"]: row for row in self.tops.values("type").annotate(**counts)}
+        rows = self.tops.values_list("type").annotate(
+            held=Sum("size"), trees=Count("pk"), leaves=Count("pk", filter=Q(is_leaf=True))
+        )
+        types = {name: figures for name, *figures in rows}
         card = self._card(ROOT_STEP, "root", self._pending())
         for name, label in TYPE_LABELS.items():
-            row = types.get(name, {"held": 0, "trees": 0, "leaves": 0})
-            is_leaf = row["trees"] == row["leaves"] <= 1
-            card["size"] += row["held"]
+            held, trees, leaves = types.get(name, (0, 0, 0))
+            is_leaf = trees == leaves <= 1
+            card["size"] += held
             card["children"].append(
                 Child(
                     id=name,
                     kind="type",
                     label=label,
-                    size=row["held"],
+                    size=held,
                     themes=[],
                     medoid_text=None,
                     is_leaf=is_leaf,

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 from math import log1p
 
+import regex
+
 from memory.tree.nodes import Node
 from memory.tree.phrases import rarity, stems_of
 from memory.tree.wording import SMALL_TALK, read_wording
@@ -21,6 +23,8 @@ _WORTH_ADDING = 0.3
 # A pair replaces one of its words if it accounts for this share of that word's uses.
 _MOSTLY_PAIRED = 0.45
 _NAMELESS = "Other"
+# Not "npm", "iPhone" or "package.json", which a capital would misspell.
+_PLAIN_START = regex.compile(r"(?![b-df-hj-np-tv-xz]+\b)\p{Ll}+(?:[ ,:]|$)")
 
 Stems = tuple[str, ...]
 
@@ -97,7 +101,7 @@ def _labels(themes: Mapping[str, float]) -> Iterable[str]:
 
 def _joined(phrases: list[str]) -> str:
     label = ", ".join(phrases).replace(f"{SMALL_TALK}, ", f"{SMALL_TALK}: ")
-    return label[0].upper() + label[1:] if phrases and phrases[0].split()[0].islower() else label
+    return label[0].upper() + label[1:] if _PLAIN_START.match(label) else label
 
 
 def _most_named(names: Mapping[str, float]) -> list[str]:

@@ -19,6 +19,7 @@ LONGEST = 40
 _NOUN, _UNSURE, _VERB = 1.0, 0.45, 0.15
 _ADDRESS = regex.compile(r"\bhttps?://\S+|\S{200,}")
 _JOINT = regex.compile(r"[ _-]")
+_BETWEEN_WORDS = regex.compile(r"[ _./-]")
 _NOT_NOUN = regex.compile(r"...(?:ly|[^e]ed|ful|ous|est|able|ible)$")
 _SENTENCE_START = regex.compile(r"(?:^|[.!?:\n|#*>\-\"“(\[])\s*$")
 _PLACE_FOLLOWS = regex.compile(r" (?:on|in|at|a|an|the|next|around|with|by|up|down)\b")
@@ -72,7 +73,7 @@ def is_chatty(text: str) -> bool:
 @lru_cache(maxsize=100_000)
 def stems_of(phrase: str) -> tuple[str, ...]:
     """Equal for the spellings and inflections of a phrase."""
-    return tuple(stem(word, "english") for word in _JOINT.split(fold(phrase)) if word)
+    return tuple(stem(word, "english") for word in _BETWEEN_WORDS.split(fold(phrase)) if word)
 
 
 @lru_cache(maxsize=100_000)

@@ -123,8 +123,9 @@ class Tree:
         return node
 
     def _params(self, row: tuple[Any, ...]) -> dict[str, Any]:
-        params = dict(zip(_COLUMNS, row, strict=True)) | self._where | {"tag": self.tag}
-        return params | {name: text_array(params[name]) for name in ("themes", "entities")}
+        params = dict(zip(_COLUMNS, row, strict=True))
+        lists = {name: text_array(params[name]) for name in ("themes", "entities")}
+        return {**params, **lists, **self._where, "tag": self.tag}
 
 
 def _row(node: Node) -> tuple[Any, ...]:

@@ -36,7 +36,7 @@ def check(topic):
 
 def check_all():
     held = [pk for top in Topic.objects.filter(parent=None) for pk in check(top)]
-    current = Memory.objects.filter(status="current", hidden=None).exclude(evidence="system")
+    current = Memory.objects.filter(status="current", hidden=None)
     assert sorted(held) == sorted(current.values_list("pk", flat=True))
 
 
@@ -140,13 +140,12 @@ def test_what_is_erased_during_the_work_does_not_come_back(owner, monkeypatch, e
     check_all()
 
 
-def test_lapsed_and_structural_memories_stay_out(owner):
+def test_a_lapsed_memory_leaves_by_housekeeping(owner):
     add_all(owner, ["The gate is open."], ttl_days=1)
-    add_all(owner, ["A group of things."], evidence="system")
     place()
     assert Placement.objects.count() == 1
     past = timezone.now() - timedelta(1)
-    Memory.objects.filter(evidence="direct").update(valid_from=past, valid_until=past)
+    Memory.objects.update(valid_from=past, valid_until=past)
     assert placing.queue_lapsed in hooks.housekeeping
     placing.queue_lapsed()
     place()
