@@ -55,6 +55,8 @@ def settle(page):
 
 
 def nodes(page, name=None):
+    if name in TRIP:  # Not an episode that quotes it.
+        name = re.compile(rf"^{re.escape(name)} \(")
     return page.get_by_role("listbox", name="Memories").get_by_role("option", name=name)
 
 
