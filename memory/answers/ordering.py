@@ -15,10 +15,9 @@ from memory.answers.finding import Found, is_message, parts
 from memory.index.whole import tag_in, unit, whole_vectors
 from memory.models import Memory
 from memory.ranking.score import standardise
-from memory.ranking.threads import context_share
 from memory.shapes import Hit
 from memory.text.terms import weigh_terms
-from memory.text.words import count_words, read_words
+from memory.text.words import read_words
 
 # Added to recall's score. Fitted on LoCoMo's multi-hop questions, and rounded; docs/answers.md
 # has the figures with each conversation held out.
@@ -48,9 +47,7 @@ def set_scores(found: Found) -> np.ndarray:
     if is_turn.sum() < 2:
         return scores
     gains = sum(WEIGHTS[name] * each for name, each in terms(found).items())
-    # The weights were fitted on short turns, and say less of a long one.
-    share = is_turn * context_share(np.array([count_words(hit["text"]) for hit in found.hits]))
-    return np.asarray(scores + share * (gains - np.mean(gains, where=is_turn)))
+    return np.asarray(scores + is_turn * (gains - np.mean(gains, where=is_turn)))
 
 
 def terms(found: Found) -> dict[str, np.ndarray]:
