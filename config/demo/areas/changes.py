@@ -1,4 +1,4 @@
-"""Facts that changed, facts that disagree, and a correction."""
+"""Facts that changed, facts that disagree, a settlement and a correction."""
 
 from config.demo.sample import item, read
 from fernery import Client
@@ -6,6 +6,7 @@ from fernery import Client
 _KEY = "telescope/steps"
 _WRONG = "The observatory on Tansy Holm has 211 steps up to the telescope."
 _RIGHT = "The observatory on Tansy Holm has 112 steps up to the telescope."
+_SETTLES_IT = "Wenna Thistlewood"
 
 
 def fill(client: Client) -> None:
@@ -17,3 +18,6 @@ def fill(client: Client) -> None:
         ids[_WRONG] = client.call("memory_add_many", items=wanted).data["results"][-1]["id"]
     if _RIGHT not in ids:
         client.call("memory_correct", id=ids[_WRONG], text=_RIGHT)
+    for conflict in client.call("memory_conflicts").data["conflicts"]:
+        if conflict["later"]["author"] == _SETTLES_IT:
+            client.call("memory_resolve", id=conflict["id"], keep="later")

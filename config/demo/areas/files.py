@@ -20,7 +20,8 @@ def fill(client: Client) -> None:
         client.upload("memory_ingest", BytesIO(data), filename=name, tags=[TAG], wait=0)
         for name, data in files.items()
     ]
-    drawing = {"filename": "Observatory.png", "caption": _CAPTION, "tags": [TAG], "wait": 0}
+    name = "Observatory.png"
+    drawing = {"filename": name, "source": name, "caption": _CAPTION, "tags": [TAG], "wait": 0}
     started.append(client.upload("memory_add_image", BytesIO(_drawing()), **drawing))
     for job in started:
         finish(client, job)

@@ -10,11 +10,13 @@
 - {days_ago: 240, key: puffins/path, text: The cliff path runs over the puffin burrows at Gull Point.}
 
 # The wording alone says that the first no longer holds.
-- {days_ago: 320, text: Jory Pellam lives in Port Averly.}
-- {days_ago: 110, text: Jory Pellam moved to Tansy Holm.}
+- {days_ago: 320, text: The bakery opens at 07:00.}
+- {days_ago: 110, text: The bakery now opens at 06:30.}
 
-# Two people disagree, so these stay open as conflicts.
+# Two people disagree, so these are conflicts. The last pair is then settled.
 - {days_ago: 60, author: Tobin Quill, text: A return ticket for the ferry costs 12 crowns.}
 - {days_ago: 12, author: Anouk Ferreby, text: A return ticket for the ferry costs 14 crowns.}
 - {days_ago: 45, author: Jory Pellam, text: The bakery is open on Mondays.}
 - {days_ago: 9, author: Mirela Oakhart, text: The bakery is not open on Mondays.}
+- {days_ago: 200, author: Tobin Quill, text: A bottle of cider costs 5 crowns.}
+- {days_ago: 90, author: Wenna Thistlewood, text: A bottle of cider costs 6 crowns.}

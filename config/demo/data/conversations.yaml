@@ -9,7 +9,7 @@
     - Idris Vantongeren: I shook the swarm into a box and saw the queen bee walk in.
     - Wenna Thistlewood: The last few bees have left the gate and followed the swarm.
     - Idris Vantongeren: The swarm is in a new hive, and the bees are already building comb.
-    - Idris Vantongeren: The honey shed key hangs behind the water butt.
+    - Idris Vantongeren: The bees in every hive need fresh water nearby.
 - thread: A new rye loaf
   days_ago: 312
   messages:
@@ -70,7 +70,7 @@
     - Idris Vantongeren: The heather honey is as thick as jelly, so we pressed it from the comb.
     - Jory Pellam: We filled the last jar of honey just before dark.
     - Idris Vantongeren: I put the wet honey frames back on the hives for the bees to clean.
-    - Idris Vantongeren: The honey shed key hangs behind the water butt.
+    - Idris Vantongeren: The bees in every hive need fresh water nearby.
     - Idris Vantongeren: Our heather honey won second prize at the Port Averly show.
 - thread: Pressing day
   days_ago: 141
@@ -144,4 +144,4 @@
     - Idris Vantongeren: I weighed every hive today, and the bees have honey to spare.
     - Wenna Thistlewood: I fitted mouse guards to the two bee hives nearest the hedge.
     - Idris Vantongeren: The new queen is laying well, and her bees cover eight frames of the hive.
-    - Idris Vantongeren: The honey shed key hangs behind the water butt.
+    - Idris Vantongeren: The bees in every hive need fresh water nearby.

@@ -12,8 +12,8 @@ ferry:
   - Tobin Quill sells ferry tickets from the blue hut on the pier.
   - The ferry's engine is serviced at the boatyard in Port Averly.
   - The ferry has a wheelchair ramp for passengers on the lower deck.
-  - A gale closed the harbour for three days.
-  - Nine ferry crossings were cancelled because a gale closed the harbour.
+  - A three-day gale kept the ferry in harbour.
+  - Nine ferry crossings were cancelled because a gale kept the ferry in harbour.
   - The ferry carried 21,400 passengers last year.
 bakery:
   - Mirela Oakhart runs the bakery on Chapel Lane.
@@ -28,18 +28,18 @@ bakery:
   - Jory Pellam is learning to shape loaves as the bakery's apprentice.
   - Unsold bread from the bakery goes to the school kitchen.
   - The bakery's oat biscuits are baked without wheat flour.
-  - The bakery ran out of flour because nine ferry crossings were cancelled.
+  - The bakery's flour and yeast came late because nine ferry crossings were cancelled.
   - The bakery bakes 120 sourdough loaves each morning.
 bees:
-  - Idris Vantongeren is the beekeeper, and looks after every hive on the island.
+  - Idris Vantongeren looks after the bees and bottles their honey.
   - The bee hives stand behind a gorse hedge, out of the wind.
   - The bees make pale clover honey first and dark heather honey later.
   - A strong hive gives about eighteen kilos of honey a year.
-  - The island's bees are a gentle black strain that flies in drizzle.
+  - The honey bees are a gentle black strain that flies in drizzle.
   - The queen bee in the oldest hive is marked with a green dot.
   - Honey is spun from the frames in the old net loft.
   - A jar of heather honey sells for nine crowns.
-  - No varroa mite has ever been found in the island's bee hives.
+  - No varroa mite has ever been found in the honey bees' hives.
   - Beeswax from the honey frames is made into candles.
   - The bees swarmed twice this year, and both swarms were caught and hived.
   - Each hive keeps twelve kilos of honey to feed the bees through winter.
@@ -100,8 +100,8 @@ power:
   - The wind turbine's blades are eleven metres long.
   - Spare power from the wind turbine heats the village hall.
   - The island's power grid supplies electricity to 64 houses.
-  - A worn bearing stopped the wind turbine for a week.
-  - The diesel generator burned 600 litres because a worn bearing stopped the wind turbine.
+  - A worn bearing idled the wind turbine for a week.
+  - The diesel generator burned 600 litres because a worn bearing idled the wind turbine.
   - The wind turbine made 310 megawatt hours of electricity last year.
 website:
   - The booking website takes reservations for the island's five guest cottages.

@@ -8,7 +8,7 @@ ferry:
   - When a ferry crossing is cancelled, tell the passengers at least an hour ahead.
   - Keep passengers seated until the ferry is tied up at the pier.
   - Radio the harbour when the ferry leaves the pier and when it arrives.
-  - Never refuel the ferry with passengers aboard.
+  - Refuel the ferry at the pier before any passengers board.
 bakery:
   - Feed the sourdough starter at noon with equal weights of flour and water.
   - Fold the sourdough four times, half an hour apart, before shaping the loaves.
@@ -24,14 +24,14 @@ bees:
   - Puff a little smoke at the hive entrance and wait a minute for the bees to settle.
   - Look for queen cells in every hive once a week while the bees may swarm.
   - Take honey from a hive only when the bees have capped the frame.
-  - Never bring bees or used hives over from the mainland.
+  - Stock each hive with bees bred on the island.
   - Scrub the hive tool before moving from one hive to the next.
   - Feed the bees fondant if a hive feels light in winter.
   - Wear a veil near the hives, however gentle the bees seem.
   - Strap down every bee hive before a storm.
 telescope:
   - Use only red torches near the telescope, so that eyes stay used to the dark.
-  - Never point the telescope at the sun.
+  - Keep the telescope capped while the sun is up.
   - Align the telescope on two bright stars before stargazing begins.
   - Start with the widest eyepiece, and centre the star in the telescope before changing it.
   - Cover the telescope mirror as soon as dew forms.
@@ -42,7 +42,7 @@ website:
   - Run the tests before every deploy of the website.
   - Deploy the website to the staging server first, and make a test booking there.
   - Back up the database before a deploy that has a migration.
-  - Never deploy the website on a Friday afternoon.
+  - Deploy the website in the morning, and test it before lunch.
   - If a deploy breaks the website, roll back first and look for the bug afterwards.
   - Write a failing test for each website bug before fixing the code.
   - Keep passwords out of the website's code and its deploy logs.
