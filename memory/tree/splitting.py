@@ -12,8 +12,9 @@ MOST = 12
 _SAMPLE = 800
 _ROUNDS = 12
 _LARGEST_SHARE = 0.75
-# Of the ways to cut, the finest is taken whose silhouette is this close to the best. So clear
-# groups are kept whole, and a shapeless mass is cut fine enough for each part to be named.
+# With a silhouette this high the groups are clear, and the best cut is taken. A shapeless mass gets
+# the finest cut that is nearly as good, so that each part can be named.
+_CLEAR = 0.25
 _NEARLY_BEST = 0.06
 _PER_GROUP = 7
 
@@ -39,7 +40,7 @@ def _first_centres(vectors: np.ndarray) -> np.ndarray:
     most = min(max(len(vectors) // _PER_GROUP, FEWEST), MOST)
     cuts = [_one_hot(fcluster(merges, count, "maxclust")) for count in range(FEWEST, most + 1)]
     scores = np.array([_silhouette(distances, cut) for cut in cuts])
-    is_good = scores >= scores.max() - _NEARLY_BEST
+    is_good = scores >= scores.max() - _NEARLY_BEST * (scores.max() < _CLEAR)
     return unit(cuts[np.flatnonzero(is_good)[-1]].T @ sample)
 
 
