@@ -7,6 +7,7 @@ from core.errors import Conflict as LostRace
 from core.ids import new_id
 from memory.conflicts.settling import reconsider, reinstate, withdraw
 from memory.files.attachments import attach, files_of
+from memory.graph import nesting
 from memory.index.indexer import Indexer, wording_of
 from memory.models import Conflict, Evidence, Hidden, Memory, Status
 from memory.writing import store
@@ -86,6 +87,7 @@ def _hand_over(old: Memory, new: Memory) -> None:
     """What the old version had superseded, and what was settled about it, passes to the new one."""
     ended = Memory.objects.filter(successor_id=old.pk, corrected_at=None).exclude(pk=new.pk)
     ended.update(successor_id=new.pk)
+    nesting.hand_over(old.pk, new.pk)
     for side, other in (("earlier_id", "later_id"), ("later_id", "earlier_id")):
         taken = Conflict.objects.filter(**{side: new.pk}).values(other)
         settled = Conflict.objects.filter(kept__isnull=False, **{side: old.pk})
