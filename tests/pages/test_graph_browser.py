@@ -154,7 +154,7 @@ def test_in_three_dimensions_a_drag_turns_the_graph(page, visit):
     before = [spot(page, text)[0] for text in TRIP]
     drag(page, (600, 90), (900, 90))
     moves = [spot(page, text)[0] - x for text, x in zip(TRIP, before, strict=True)]
-    assert min(moves) < 0 < max(moves)
+    assert max(moves) - min(moves) > 5  # A pan would move them all alike.
 
 
 def test_on_a_phone_a_touch_opens_a_memory_with_its_diagram(server, chromium, cookies):

@@ -101,5 +101,10 @@ function settle(nodes, links, { deep, tall, rounds, heat }) {
       z[i] = (z[i] + (vz[i] = (vz[i] - z[i] * gravity) * INERTIA)) * depth;
     }
   }
+  // The 3D view turns about the origin, so a new layout is centred on it.
+  for (const axis of heat === 1 ? [x, y, z] : []) {
+    const mean = axis.reduce((sum, each) => sum + each, 0) / axis.length;
+    axis.forEach((each, i) => (axis[i] = each - mean));
+  }
   nodes.forEach((node, i) => (node.place = { x: x[i] * SCALE, y: y[i] * SCALE, z: z[i] * SCALE }));
 }
