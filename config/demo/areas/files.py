@@ -21,8 +21,8 @@ def fill(client: Client) -> None:
         for name, data in files.items()
     ]
     name = "Observatory.png"
-    drawing = {"filename": name, "source": name, "caption": _CAPTION, "tags": [TAG], "wait": 0}
-    started.append(client.upload("memory_add_image", BytesIO(_drawing()), **drawing))
+    options = {"source": name, "caption": _CAPTION, "tags": [TAG], "wait": 0}
+    started.append(client.upload("memory_add_image", BytesIO(_drawing()), filename=name, **options))
     for job in started:
         finish(client, job)
 

@@ -1,4 +1,4 @@
-"""A diagram, and a checklist with its steps nested in it. The other links find themselves."""
+"""A diagram, nested steps, and memories recalled together. The other links find themselves."""
 
 from config.demo.sample import DATA, item
 from fernery import Client
@@ -9,6 +9,8 @@ _STEPS = [
     "Before a gale, double the ferry's mooring lines and hang out every fender.",
     "Before a gale, chalk the cancelled ferry crossings on the harbour board.",
 ]
+_QUESTIONS = ["When does the ferry leave?", "How much honey do the bees make?"]
+_TIMES = 3
 
 
 def fill(client: Client) -> None:
@@ -23,3 +25,6 @@ def fill(client: Client) -> None:
     checklist, *steps = client.call("memory_add_many", items=rules).data["results"]
     for step in steps:
         client.call("memory_nest", id=step["id"], parent=checklist["id"])
+
+    for question in _QUESTIONS * _TIMES:
+        client.call("memory_recall", query=question, k=4)
