@@ -9,7 +9,6 @@ import numpy as np
 from memory import sql
 from memory.graph.causes import cause_edges
 from memory.graph.nearest import Shelf
-from memory.graph.nesting import hand_over
 from memory.graph.notes import note_keys
 from memory.graph.parents import weigh
 from memory.graph.repeats import LEAST_COSINE, gist_of, repeats
@@ -190,9 +189,6 @@ def _commit(
 
 
 def _follow_changes(owed: list[Owed]) -> None:
-    for memory in (each.memory for each in owed):
-        if memory.corrected_at and memory.successor_id:
-            hand_over(memory.pk, memory.successor_id)
     if changed := [each.memory.pk for each in owed if each.has_changed]:
         _relink_children(changed, spared=(each.memory.pk for each in owed))
     fetch(_LEAVE_BEHIND, {"ids": array(each.memory.pk for each in owed)})

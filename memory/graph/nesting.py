@@ -26,7 +26,6 @@ WITH RECURSIVE below(id, steps) AS (
 def nest(*, caller: Caller, uid: str, parent_uid: str | None) -> None:
     """With no parent, take the memory out of whatever it is in."""
     with open_memory(caller, uid) as (_, memory):
-        _take_over(memory)
         if parent_uid is None:
             Edge.objects.filter(source=memory.pk, kind=Edge.Kind.NEST).delete()
             return
@@ -69,10 +68,3 @@ def hand_over(old_pk: int, new_pk: int) -> None:
         put_inside(new_pk, outer[0])
     for pk in inner:
         put_inside(pk, new_pk)
-
-
-def _take_over(memory: Memory) -> None:
-    """Do now what a worker would do later, so that it cannot undo what is being asked."""
-    corrected = Memory.objects.filter(lineage=memory.lineage, corrected_at__isnull=False)
-    for old, new in corrected.exclude(successor=None).order_by("pk").values_list("pk", "successor"):
-        hand_over(old, new)

@@ -21,7 +21,17 @@ from memory.index.graph import drop_graphs
 from memory.index.indexer import Indexer
 from memory.index.rows import delete_rows, forget_speakers
 from memory.jobs.files import erase_jobs
-from memory.models import Collection, Derivation, FrequentTerm, Job, Memory, Source, Space
+from memory.models import (
+    Collection,
+    Derivation,
+    FrequentTerm,
+    Job,
+    Memory,
+    Placement,
+    Source,
+    Space,
+    Topic,
+)
 from memory.sql import array, fetch
 from memory.writing import store
 from memory.writing.session import Write, locate
@@ -129,6 +139,9 @@ def erase_collection(collection: Collection) -> int:
     erase_jobs(Job.objects.filter(space=collection.space_id, collection=collection.name))
     erase_jobs(Job.objects.filter(source__collection=collection))
     Source.objects.filter(collection=collection).delete()
+    # First, or the tree would be mended after each batch of its memories.
+    Placement.objects.filter(topic__collection=collection).delete()
+    Topic.objects.filter(collection=collection).delete()
     erased = _erase(Memory.objects.filter(collection=collection))
     row.delete()
     return erased

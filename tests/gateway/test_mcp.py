@@ -1,12 +1,15 @@
 """The official client against the real server. It checks each result against the tool's schema."""
 
 import asyncio
+import base64
+import io
 
 import httpx2
 import pytest
 from jsonschema import validate
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
+from PIL import Image
 
 from core import registry
 from core.registry import Effect
@@ -14,8 +17,34 @@ from core.registry import Effect
 FACT = "The ferry leaves at 07:10"
 
 
-def one_call_of_each_tool(uid, rival, decision):
+def encoded(content):
+    return base64.b64encode(content).decode()
+
+
+def picture():
+    Image.new("RGB", (8, 8), "green").save(file := io.BytesIO(), "PNG")
+    return {"data": encoded(file.getvalue()), "filename": "lawn.png", "caption": "A green lawn"}
+
+
+def one_call_of_each_tool(uid, rival, decision, job):
+    note = {"data": encoded(b"The shed is red."), "filename": "shed.txt"}
     return {
+        "memory_ingest": note,
+        "memory_ingest_media": note | {"wait": 0},
+        "memory_add_image": picture(),
+        "memory_recall_image": {"query": "lawn"},
+        "memory_job": {"id": job["job_id"]},
+        "memory_export": {},
+        "memory_import": {"data": job["data"], "filename": "bundle"},
+        "memory_maintain": {"dry_run": True},
+        "memory_describe": {},
+        "memory_nest": {"id": uid, "parent": None},
+        "memory_open": {"id": uid},
+        "memory_explore": {"id": uid},
+        "memory_graph": {},
+        "memory_answer": {"query": "When does the ferry leave?"},
+        "memory_gather": {"query": "Which ferries are there?"},
+        "memory_decompose": {"text": "The hay is dry. The gate is shut."},
         "memory_add": {"text": "The hay is dry", "at": "2024-05-06", "metadata": {"floor": 3}},
         "memory_add_many": {"items": [{"text": "Plot 4 is fenced"}]},
         "memory_add_conversation": {"messages": [{"role": "user", "content": "I row on Sundays"}]},
@@ -87,13 +116,24 @@ def test_every_tool_takes_and_gives_what_its_schemas_say(talk):
         ]
         rival = (await call(client, "memory_add_many", items=jobs))["results"][1]
         decision = await call(client, "decision_record", scenario="Lunch", choice="Soup")
-        calls = one_call_of_each_tool(fact["id"], rival["id"], decision["id"])
+        export = await call(client, "memory_export")
+        calls = one_call_of_each_tool(fact["id"], rival["id"], decision["id"], export)
         assert set(listed) == set(calls), "Each tool needs a call in this test."
         for name, arguments in calls.items():
             validate(arguments, listed[name].input_schema)
             validate(await call(client, name, **arguments), listed[name].output_schema)
 
     talk(conversation)
+
+
+def test_an_image_hit_is_an_image_block(talk):
+    async def conversation(client):
+        await call(client, "memory_add_image", **picture())
+        return await client.call_tool("memory_recall_image", {"query": "lawn"})
+
+    text, image = talk(conversation).content
+    assert "A green lawn" in text.text
+    assert Image.open(io.BytesIO(base64.b64decode(image.data))).size == (8, 8)
 
 
 @pytest.mark.parametrize(
