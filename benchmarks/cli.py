@@ -15,7 +15,7 @@ from django.test import override_settings
 from benchmarks import report
 from benchmarks.changes import check_pairs, measure_pairs, read_pairs
 from benchmarks.consolidation import check_costs, cost_tables, measure_cost
-from benchmarks.datasets import load_suites
+from benchmarks.datasets import Suite, load_suites
 from benchmarks.errors import BenchmarkError
 from benchmarks.fit import SUITE_WEIGHTS, collect_examples, fit_and_validate
 from benchmarks.ingest import check_ingest, ingest_tables, measure_ingest
@@ -132,12 +132,9 @@ def consolidation(
     as_json: AsJson = False,
 ) -> None:
     """Score recall on conversations before and after they are consolidated."""
-    found = {suite.name: suite for suite in load_suites(folder) if suite.is_conversation}
-    if not found:
-        raise BenchmarkError(f"{folder} holds no locomo*.json or beam/*/chat.json.")
-    names = _choose("--suites", suites, list(found))
+    chosen = _conversations(folder, suites)
     with launch_fernery(_server(url, data_dir)) as fernery:
-        costs = {name: measure_cost(fernery, found[name]) for name in names}
+        costs = {suite.name: measure_cost(fernery, suite) for suite in chosen}
     data = {"results": costs, "checks": check_costs(costs)}
     _print(cost_tables(costs), data, {fernery.name: fernery.description}, as_json)
 
@@ -208,10 +205,7 @@ def multihop(
     as_json: AsJson = False,
 ) -> None:
     """Score plain recall, hops and gathering on conversations, at equal numbers of results."""
-    found = {suite.name: suite for suite in load_suites(folder) if suite.is_conversation}
-    if not found:
-        raise BenchmarkError(f"{folder} holds no locomo*.json or beam/*/chat.json.")
-    chosen = [found[name] for name in _choose("--suites", suites, list(found))]
+    chosen = _conversations(folder, suites)
     with launch_fernery(_server(url, data_dir)) as fernery:
         groups = measure_multihop(fernery, chosen)
     _print(
@@ -232,6 +226,13 @@ def _server(url: str | None, data_dir: Path | None) -> Server | None:
     if data_dir and not url:
         raise BenchmarkError("--data-dir belongs with --url; without it the data is temporary.")
     return existing_server(url, data_dir) if url else None
+
+
+def _conversations(folder: Path, suites: str | None) -> list[Suite]:
+    found = {suite.name: suite for suite in load_suites(folder) if suite.is_conversation}
+    if not found:
+        raise BenchmarkError(f"{folder} holds no locomo*.json or beam/*/chat.json.")
+    return [found[name] for name in _choose("--suites", suites, list(found))]
 
 
 def _choose(option: str, given: str | None, known: Sequence[str]) -> list[str]:

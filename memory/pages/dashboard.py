@@ -28,7 +28,7 @@ def dashboard(request: HttpRequest, caller: Caller) -> HttpResponse:
             if added["superseded"] or added["conflicts"]:
                 return redirect(f"{reverse('dashboard')}?added={added['id']}")
             return redirect("dashboard")
-    stats = call(caller, "memory_stats", {}).data
+    stats = call(caller, "memory_stats", {"diagnostics": False}).data
     collections = stats["collections"]
     context = {
         "form": form,

@@ -71,7 +71,9 @@ def browse(request: HttpRequest, caller: Caller) -> HttpResponse:
     context |= {
         "form": form,
         "jobs": listing(caller, "incoming"),
-        "collection_names": largest(call(caller, "memory_stats", {}).data["collections"]),
+        "collection_names": largest(
+            call(caller, "memory_stats", {"diagnostics": False}).data["collections"]
+        ),
         "can_search": bool(settings.SEARXNG_URL),
         "can_summarize": llm.is_configured(),
     }

@@ -35,7 +35,10 @@ def transfer(request: HttpRequest, caller: Caller) -> HttpResponse:
         with errors_on(form):
             call(caller, "memory_export", {name: each for name, each in given.items() if each})
             return redirect("transfer")
-    names = sorted(largest(call(caller, "memory_stats", {}).data["collections"]), key=str.casefold)
+    names = sorted(
+        largest(call(caller, "memory_stats", {"diagnostics": False}).data["collections"]),
+        key=str.casefold,
+    )
     form.fields["collection"].widget.choices = [("", "All"), *((name, name) for name in names)]
     context = {
         "form": form,

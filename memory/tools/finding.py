@@ -75,6 +75,10 @@ class GetArguments(Arguments):
         return self
 
 
+class StatsArguments(Filters):
+    diagnostics: bool = Field(True, description="False gives only the counts, sooner.")
+
+
 class ListArguments(Filters):
     status: Literal["current", "superseded", "expired", "dismissed", "archived", "all"] = "current"
     pinned: bool | None = None
@@ -150,18 +154,19 @@ def memory_list(caller: Caller, args: ListArguments) -> Reply[Listing]:
 
 
 @tool(title="Count memories", capability="read")
-def memory_stats(caller: Caller, args: Filters) -> Reply[Stats]:
+def memory_stats(caller: Caller, args: StatsArguments) -> Reply[Stats]:
     """Count memories by type, collection and status, and show the state of the index and how
     varied the memories are."""
     scope = scope_of(caller, args)
     stats = count_memories(scope)
-    stats["diagnostics"] = found = diagnose(scope)
     lines = [f"{rendering.counted(stats['memories'])}, {stats['pinned']} pinned."]
     for name in ("types", "collections", "statuses"):
         if counts := ", ".join(f"{label} {count}" for label, count in stats[name].items()):
             lines.append(f"{name.capitalize()}: {counts}.")
-    if found["sampled"] > 1:
-        lines.append(_DIAGNOSIS.format_map(found | {"dimension": found["dimension"] or "unknown"}))
+    if args.diagnostics:
+        stats["diagnostics"] = found = diagnose(scope)
+        shown = found | {"dimension": found["dimension"] or "unknown"}
+        lines += [_DIAGNOSIS.format_map(shown)] * (found["sampled"] > 1)
     if stats["unembedded"]:
         lines.append(f"Passages waiting to be embedded: {stats['unembedded']}.")
     return Reply("\n".join(lines), stats)
