@@ -17,6 +17,7 @@ from memory.reading.lookup import get_by_id
 from memory.shapes import MemoryData
 from memory.text.guard import invented
 from memory.writing.adding import add_memories
+from memory.writing.following import derive_again, follow_origins
 from memory.writing.session import locate
 
 PURPOSE = "decompose"
@@ -119,10 +120,11 @@ def _store_beside(caller: Caller, origin: MemoryData, statements: list[str]) -> 
         locked = list(place.select_for_update(no_key=True))
         if not Memory.objects.filter(pk=pk, text=origin["text"], collection__in=locked).exists():
             raise Conflict("That memory was changed or deleted just now. Read it again.")
+        # Now, or the worker would later archive those that an edit left true.
+        follow_origins(locked[0].pk, [pk])
         ids = [added["id"] for added in add_memories(caller=caller, items=items)]
-        made = Memory.objects.filter(uid__in=ids, metadata__origin=origin["id"])
-        links = [
-            Derivation(memory_id=each, origin_id=pk) for each in made.values_list("pk", flat=True)
-        ]
+        own = Memory.objects.filter(uid__in=ids, metadata__origin=origin["id"])
+        derive_again(made := list(own.values_list("pk", flat=True)))
+        links = [Derivation(memory_id=each, origin_id=pk) for each in made]
         Derivation.objects.bulk_create(links, ignore_conflicts=True)
     return ids

@@ -1,5 +1,6 @@
 """What one speaker says on several occasions becomes a fact, in the words first used."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -14,7 +15,7 @@ from memory.consolidation.episodes import PAUSE
 from memory.consolidation.proposals import Kind, Proposal, journal, live, posted, stated, subject_of
 from memory.consolidation.sentences import Said, Sentence, is_machine, sentences_of, word_set
 from memory.index.whole import KEYWORDS, tag_in, whole_vectors
-from memory.models import Memory, MemoryType, Product, Status
+from memory.models import Hidden, Memory, MemoryType, Product, Status
 from memory.text.words import fold
 from memory.writing.identity import normalise
 
@@ -31,6 +32,8 @@ _MOST_COMPARED = 200
 _MOST_ORIGINS = 20
 _FACTS_CHECKED = 2000
 _PASSING = word_set("today tonight yesterday tomorrow now heute gestern hier hoy ayer")
+# However often it is made, a promise is not a fact.
+_RESOLVING = re.compile(r"\b(?:will|shall|gonna|won['’]t|no matter)\b|['’]ll\b")
 
 
 def propose_facts(touched: Sequence[Memory], *, stale: Sequence[Product]) -> Iterator[Proposal]:
@@ -92,7 +95,7 @@ def is_stated_otherwise(proposal: Proposal) -> bool:
     # One with no product may also be a derived fact that came in a bundle.
     near = Memory.objects.filter(
         pk__in=posted(origin, terms, each=_MOST_COMPARED), status=Status.CURRENT, product=None
-    )
+    ).exclude(hidden=Hidden.ARCHIVED)
     rivals = near.exclude(type=MemoryType.EPISODIC).values_list("text", "author")
     return bool(related_by_wording(fact)) or any(
         normalise(text) == normalise(fact.text) and author in (None, fact.author)
@@ -167,7 +170,9 @@ def _promotable(memories: Sequence[Memory]) -> list[Said]:
     return [
         (memory, sentence)
         for memory, sentence in sentences_of(events)
-        if sentence.stands_alone and _PASSING.isdisjoint(sentence.words)
+        if sentence.stands_alone
+        and _PASSING.isdisjoint(sentence.words)
+        and not _RESOLVING.search(sentence.text)
     ]
 
 

@@ -8,7 +8,7 @@ from django.db.models import Q
 from memory.consolidation.proposals import Kind, Proposal, journal, stated, subject_of
 from memory.consolidation.sentences import particulars_of
 from memory.index.claims import is_of_a_document
-from memory.models import Attachment, Edge, Memory, MemoryType, Premise
+from memory.models import Attachment, Derivation, Edge, Memory, MemoryType, Premise
 from memory.text.words import read_words
 
 _AT_ONCE = 500
@@ -95,6 +95,7 @@ def _is_cold(memory: Memory, since: datetime) -> bool:
     holds = (
         Premise.objects.filter(memory=memory),
         Attachment.objects.filter(memory=memory),
+        Derivation.objects.filter(origin=memory, memory__hidden=None),
         nested,
     )
     return not any(rows.exists() for rows in holds)

@@ -21,6 +21,7 @@ from memory.pending import Stage, Taken, add_pending, pass_on, take
 from memory.sql import array, fetch, text_array
 from memory.text.terms import hash_term
 from memory.writing import store
+from memory.writing.following import follow_origins
 
 Row = tuple[int, int, str, float]
 """An edge's source, target, kind and weight."""
@@ -180,6 +181,7 @@ def _commit(
         owed = [each for each in owed if here.get(each.memory.pk) == each.memory.revised_at]
         bereft = {source for source, target, *_ in edges if target not in here}
         pass_on(taken, Stage.LINK)
+        follow_origins(collection_id, taken.memories)
         add_pending(bereft & here.keys(), Stage.LINK)
         if moved_out := set(taken.memories) - here.keys():
             _relink_children(moved_out, spared=())

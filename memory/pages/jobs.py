@@ -38,8 +38,11 @@ _URGENCY = Case(
 
 
 def shown_jobs(caller: Caller) -> QuerySet[Job]:
-    """Without their reports and options, since those of a chat export can take megabytes."""
-    jobs = jobs_of(caller).defer("report", "options")
+    """Without their reports and options, since those of a chat export can take megabytes.
+
+    Runs of consolidation have the Upkeep page.
+    """
+    jobs = jobs_of(caller).exclude(kind=Job.Kind.MAINTAIN).defer("report", "options")
     return jobs.annotate(
         previewed=F("report__preview__memories"),
         exported=F("report__count"),

@@ -85,8 +85,14 @@ def memory_add_conversation(
     shared = args.model_dump(exclude={"messages", "thread", "at"}, exclude_none=True)
     items = []
     for message in messages:
-        own = {"author": message.author or message.role, "at": message.at or args.at}
+        own: dict[str, Any] = {
+            "author": message.author or message.role,
+            "at": message.at or args.at,
+        }
         own |= {"external_id": message.external_id}
+        if message.author and message.role not in (None, "user"):
+            # Under its name alone, an assistant would pass for a person.
+            own["metadata"] = {"role": message.role} | (args.metadata or {})
         given = shared | {name: value for name, value in own.items() if value is not None}
         items.append(
             NewMemory(text=message.content, type="episodic", kind="message", thread=thread, **given)

@@ -3,6 +3,7 @@
 import pytest
 
 from memory.models import Job, Space
+from memory.pages.jobs import listing
 from tests.pages.markup import words
 from tests.support.memory import work
 from tests.support.upkeep import KILN, made, talk
@@ -44,3 +45,9 @@ def test_the_settings_are_saved_or_refused(web, owner):
     assert space.values_list("consolidates", "archive_after_days").get() == (True, None)
     web.post("/app/settings/upkeep/", {"archive_after_days": 90})
     assert space.values_list("consolidates", "archive_after_days").get() == (False, 90)
+
+
+def test_runs_are_not_listed_among_the_jobs_of_sources(owner):
+    owner.call("memory_maintain")
+    for show in ("all", "incoming", "transfers", "pressing"):
+        assert listing(owner.caller, show)["rows"] == []
