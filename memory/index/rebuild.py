@@ -10,6 +10,7 @@ from memory.index.indexer import Indexer, wording_of
 from memory.index.layout import ANALYSER
 from memory.index.traits import TRAITS, set_traits
 from memory.models import Chore, Collection, Memory, Space
+from memory.pending import add_pending
 from memory.ranking.vectors import tag_of
 from memory.sql import fetch
 
@@ -36,8 +37,11 @@ def reindex_space(space_id: int) -> Iterator[None]:
             yield
     space = Space.objects.filter(pk=space_id)
     if space.exclude(embedder=label or "", analyser=ANALYSER).exists():
-        space.update(embedder=label or "", analyser=ANALYSER)
-        request_chore(space_id, Chore.Kind.TUNE)
+        with transaction.atomic():
+            space.update(embedder=label or "", analyser=ANALYSER)
+            # Any that were organised meanwhile were looked for under the old embedder's tag.
+            add_pending(Memory.objects.filter(space=space_id).values_list("pk", flat=True))
+            request_chore(space_id, Chore.Kind.TUNE)
 
 
 def _reindex(collection: Collection, ids: list[int]) -> None:
