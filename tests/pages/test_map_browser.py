@@ -183,6 +183,18 @@ def test_the_keyboard_walks_opens_zooms_and_searches(page, garden):
     expect(page).to_have_url(re.compile(r"\?collection=garden$"))
 
 
+def test_fit_leaves_room_for_the_labels_on_both_sides(page, garden):
+    page.set_viewport_size({"width": 1000, "height": 700})
+    for topic in (page.locator(TOP_TOPICS).first, page.locator(TOP_TOPICS).last):
+        topic.dispatch_event("click")
+        rest(page)
+    panel(page).get_by_role("button", name="Close").click()
+    button(page, "Fit to view").click()
+    whole = box(page, page.locator("canvas"))
+    for x in (whole["x"], whole["x"] + whole["width"] - 30):
+        assert page.evaluate(INK, whole | {"x": x, "width": 30}) == 0
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_a_search_lights_its_path_and_dims_the_rest(page, garden, scheme):
     def ink(node):

@@ -122,10 +122,10 @@ function fan(parent, children, side, spacing) {
   }
 }
 
-/** The world's box around a node and its label. Seen from afar, a topic's is `stretch` times as long. */
-export function boxOf(node, stretch = 1) {
+/** The world's box around a node and its label. Seen from afar, a label is `stretch[kind]` times as long. */
+export function boxOf(node, stretch = {}) {
   const { goal: at, radius, side, captionWidth } = node;
-  const length = node.length + (node.kind === "topic" ? node.labelWidth * (stretch - 1) : 0);
+  const length = node.length + node.labelWidth * ((stretch[node.kind] ?? 1) - 1);
   if (isHub(node)) {
     const half = Math.max(radius, captionWidth / 2);
     return { left: at.x - half, right: at.x + half, top: at.y - radius, bottom: at.y + radius + UNDER_A_HUB };
@@ -135,7 +135,7 @@ export function boxOf(node, stretch = 1) {
   return { left: at.x - before, right: at.x + after, top: at.y - half, bottom: at.y + half };
 }
 
-export function boxAround(nodes, stretch = 1) {
+export function boxAround(nodes, stretch = {}) {
   const boxes = nodes.map((node) => boxOf(node, stretch));
   const edge = (name, pick) => pick(...boxes.map((box) => box[name]));
   return {

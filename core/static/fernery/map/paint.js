@@ -7,7 +7,7 @@ import { count } from "./tree.js";
 const DIMMED = 0.25;
 export const SMALLEST_TYPE = 0.8; // labels shrink no further; those that then collide are left out
 const SMALLEST_HUB_TYPE = 0.72;
-const MEMORIES_READ_FROM = 0.5; // further out, only a marked memory has a label
+export const MEMORIES_READ_FROM = 0.5; // further out, only a marked memory has a label
 const RAISED = 11; // an open topic's label stands above its stem
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const SPORE_ROOM = 2.35;

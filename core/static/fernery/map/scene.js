@@ -1,12 +1,14 @@
 // The topic tree on a stage: eases nodes to their places, and says what the pointer is on.
 import { clamp } from "./camera.js";
 import { boxAround, boxOf, layOut } from "./layout.js";
-import { SMALLEST_TYPE, measurer, paint } from "./paint.js";
+import { MEMORIES_READ_FROM, SMALLEST_TYPE, measurer, paint } from "./paint.js";
 import { Stage } from "./stage.js";
 import { ancestors } from "./tree.js";
 
 const NARROW = 600;
 const READABLE_ZOOM = { wide: 0.8, narrow: 0.95 };
+const FITTING_ROUNDS = 8;
+const TOPICS_FIT_FROM = 0.15; // further out, room for labels would leave none for the tree
 const REACH = { mouse: 4, touch: 12 }; // how far from a node a pointer still hits it
 
 const within = ({ x, y }, box, slack) =>
@@ -74,8 +76,15 @@ export class Scene {
 
   bounds() {
     if (!this.nodes.length) return null;
-    const { zoom } = this.stage.camera.fitted(boxAround(this.nodes), this.stage.room());
-    return boxAround(this.nodes, clamp(SMALLEST_TYPE / zoom, 1, 2));
+    // Labels stop shrinking, so making room for them zooms out, which calls for more room again.
+    const room = this.stage.room();
+    let box = boxAround(this.nodes);
+    for (let round = 0; round < FITTING_ROUNDS; round++) {
+      const { zoom } = this.stage.camera.fitted(box, room);
+      const stretch = (furthest) => SMALLEST_TYPE / clamp(zoom, furthest, SMALLEST_TYPE);
+      box = boxAround(this.nodes, { topic: stretch(TOPICS_FIT_FROM), memory: stretch(MEMORIES_READ_FROM) });
+    }
+    return box;
   }
 
   fit() {
