@@ -13,6 +13,8 @@ from core.registry import call
 from memory.pages.axes import Interval, lay_out
 from memory.pages.conflicts import conflicts_of, is_automatic
 from memory.pages.forms import EntityForm
+from memory.reading.history import common_names
+from memory.reading.scope import scope_of
 
 VERSIONS_SHOWN = 50
 # The reasons for which the text was wrong, where any other says that the world changed.
@@ -26,6 +28,8 @@ def entity(request: HttpRequest, caller: Caller) -> HttpResponse:
     if form.is_valid() and (name := form.cleaned_data["entity"]):
         with errors_on(form):
             context |= {"name": name, "timeline": timeline(caller, entity=name)}
+    else:
+        context["names"] = common_names(scope_of(caller))
     return render(request, "memory/entity.html", context)
 
 

@@ -17,11 +17,21 @@ from memory.text.words import fold
 
 MOST_VERSIONS = 500
 EDITED = "edited"
+MOST_NAMES = 24
+NAMES_COUNTED_IN = 2000
 
 _MENTIONING = f"""
 SELECT DISTINCT passage_id >> {ORDINAL_BITS} FROM memory_posting p
 WHERE p.space_id = ANY(%(spaces)s::int8[]) AND p.term = ANY(%(terms)s::int8[]) AND {{place}}
 ORDER BY 1 DESC LIMIT {MOST_VERSIONS + 1}
+"""
+# The newest of each space come straight from an index, however many memories there are.
+_COMMON_NAMES = f"""
+SELECT mode() WITHIN GROUP (ORDER BY name) FROM unnest(%(spaces)s::int8[]) AS space(id), LATERAL (
+    SELECT m.entities FROM memory_memory m WHERE m.space_id = space.id AND {{scope}}
+    ORDER BY m.at DESC, m.id DESC LIMIT {NAMES_COUNTED_IN}
+) AS newest, unnest(newest.entities) AS name
+GROUP BY lower(name) ORDER BY count(*) DESC, 1 LIMIT {MOST_NAMES}
 """
 
 
@@ -38,6 +48,12 @@ def history_of_entity(scope: Scope, name: str) -> History:
     terms = sql.array([entity_term(name), mention_term(fold(name))])
     rows = sql.fetch(_MENTIONING.format(place=scope.place("p")), scope.params | {"terms": terms})
     return _history(scope.where("m.hidden IS NULL"), linked_versions([pk for (pk,) in rows]))
+
+
+def common_names(scope: Scope) -> list[str]:
+    """The entities that the newest memories name most often, commonest first."""
+    shown = scope.where("m.hidden IS NULL")
+    return [name for (name,) in sql.fetch(_COMMON_NAMES.format(scope=shown.sql), shown.params)]
 
 
 def linked_versions(pks: list[int]) -> list[int]:

@@ -47,6 +47,12 @@ class TestTimeline:
         assert all(text in words(web.get(address)) for text in (LISBON, PORTO))
         assert "No memory names this" in words(outsiders_web.get(address))
 
+    def test_the_commonest_names_are_offered_to_their_owner(self, web, outsiders_web, owner, moved):
+        owner.call("memory_add", text="A parcel came.", entities=["Ash & Co"])
+        page = web.get("/app/timeline/").text
+        assert page.index('href="?entity=Mira"') < page.index('href="?entity=Ash%20%26%20Co"')
+        assert "Mira" not in outsiders_web.get("/app/timeline/").text
+
     def test_a_name_that_is_too_long_is_refused(self, web):
         assert "at most" in words(web.get("/app/timeline/", {"entity": "x" * 3000}))
 
