@@ -1,17 +1,20 @@
 """Whether a later claim replaces an earlier one."""
 
+from itertools import takewhile
+
 from memory.change import finding as why
 from memory.change import vocabulary as known
 from memory.change.claim import Claim
 from memory.change.denials import compare_endings, compare_polarity
 from memory.change.finding import Finding
-from memory.change.statement import ALSO, PAST, PLURAL, UNSURE, Statement
+from memory.change.statement import ALSO, EVENT, PAST, PLURAL, UNSURE, Statement
 from memory.change.tokens import has_digit
 from memory.change.values import compare_values
 from memory.change.wording import compare_wording, tells_change
 
 CHANGE_LIKENESS = 0.75
 """From here, a stated change is raised against a fact on the same subject that no rule fits."""
+_SPANS = frozenset({"minute", "hour", "day", "night", "weekend", "week", "fortnight", "month"})
 
 
 def compare(earlier: Claim, later: Claim, *, likeness: float | None) -> Finding | None:
@@ -29,7 +32,7 @@ def compare(earlier: Claim, later: Claim, *, likeness: float | None) -> Finding 
         if found:
             return found
     is_close = likeness is not None and likeness >= CHANGE_LIKENESS
-    if is_close and earlier.subject == later.subject and _reports_change(earlier, later):
+    if is_close and _share_subject(earlier, later) and _reports_change(earlier, later):
         return Finding(False, why.RELATED_CHANGE)
     return None
 
@@ -77,18 +80,52 @@ def _repeats(old: Statement, new: Statement) -> bool:
     )
 
 
+def _share_subject(earlier: Claim, later: Claim) -> bool:
+    """A gale and a camera have only their article in common."""
+    is_article = later.subject in known.ARTICLES
+    return earlier.subject == later.subject and (
+        not is_article or earlier.words[1] == later.words[1]
+    )
+
+
 def _reports_change(earlier: Claim, later: Claim) -> bool:
     if not later.statements:
         return tells_change(later.words)
-    is_hinted = not known.HINTS.isdisjoint(set(later.words).difference(earlier.words))
+    is_hinted = _hints_at_change(earlier, later)
     changes = [
         new
         for new in later.statements
-        if (new.changed or (is_hinted and UNSURE not in new.marks)) and ALSO not in new.marks
+        if (new.changed or (is_hinted and UNSURE not in new.marks))
+        and ALSO not in new.marks
+        and not _is_passing(new)
+        and not _is_circumstance(new)
     ]
     if not earlier.statements:
         return bool(changes)
     return any(_may_touch(old, new) for old in earlier.statements for new in changes)
+
+
+def _hints_at_change(earlier: Claim, later: Claim) -> bool:
+    first = later.statements[0]
+    # "Start a new page daily" orders and reports nothing, but "use the new form" may revise a rule.
+    is_order = first.subject == ("we",) and later.words[0] in (first.verb, "always", "never")
+    if is_order and all(old.verb != first.verb for old in earlier.statements):
+        return False
+    # What changed in a reason is something else: "it was late because a train was cancelled".
+    said = takewhile(lambda word: word != "because", later.words)
+    return not known.HINTS.isdisjoint(set(said).difference(earlier.words))
+
+
+def _is_passing(change: Statement) -> bool:
+    """Whether it lasted a stated while, as in "closed for two days", and so left all as it was."""
+    # "A week" is read as "per week".
+    spans = (phrase.words[-1] for phrase in change.phrases if phrase.link in ("for", "for per"))
+    return EVENT in change.marks and any(span.removesuffix("s") in _SPANS for span in spans)
+
+
+def _is_circumstance(change: Statement) -> bool:
+    """Whether it only looks like a clause: "with time left", "with the door closed"."""
+    return change.subject[0] in ("with", "without") and change.noun not in ("i", "we")
 
 
 def _may_touch(old: Statement, new: Statement) -> bool:

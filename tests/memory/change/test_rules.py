@@ -74,6 +74,25 @@ def test_likeness_raises_a_change_that_no_rule_can_read():
 
 
 @pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("A night bus takes an hour", "A storm closed the bridge"),
+        ("The cafe serves soup", "The cafe ran out of milk because a delivery was cancelled"),
+        ("The cafe serves soup", "The cafe closed for two days"),
+        ("The lift holds six people", "The lift stopped for an hour"),
+        ("Keep the notebook dry", "Start a new notebook every term"),
+        ("Pack on time", "Pack early, with time left to check the list"),
+    ],
+)
+def test_a_word_of_change_about_something_else_raises_nothing(old, new):
+    assert judge(old, new, likeness=1.0) is None
+
+
+def test_a_lasting_change_is_still_raised():
+    assert judge("The cafe serves soup", "The cafe closed for good", likeness=1.0)
+
+
+@pytest.mark.parametrize(
     "text", ["", "Hello", "Where do I live?", "I ran. I ate. I slept.", "I like tea " * 40]
 )
 def test_questions_and_long_texts_are_left_alone(text):
