@@ -32,9 +32,10 @@ class ApiView(APIView):
         self.admitted = admit(request._request.headers)
 
     def arguments(self) -> Any:
-        if self.request._request.content_type == multipart.MEDIA_TYPE:
-            return multipart.form_arguments(self.request._request)
-        body = self.request._request.read(limits.BODY_BYTES + 1)
+        plain = self.request._request
+        if multipart.is_form(plain):
+            return multipart.form_arguments(plain)
+        body = plain.read(limits.BODY_BYTES + 1)
         if len(body) > limits.BODY_BYTES:
             raise body_too_large()
         return decode(body)

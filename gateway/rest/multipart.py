@@ -15,6 +15,10 @@ from gateway.failures import body_too_large
 MEDIA_TYPE = "multipart/form-data"
 
 
+def is_form(request: HttpRequest) -> bool:
+    return request.content_type == MEDIA_TYPE and "boundary" in (request.content_params or ())
+
+
 def form_arguments(request: HttpRequest) -> dict[str, Any]:
     try:
         fields, files = request.POST, request.FILES

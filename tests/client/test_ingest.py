@@ -213,10 +213,10 @@ def test_an_export_is_downloaded_from_its_link_whole_or_not_at_all(fernery, tmp_
 
 
 def test_a_bundle_moves_memories_to_another_account(fernery, server, tmp_path):
-    fernery("add", "The key is under the pot", "--collection", "moved")
-    path = fernery("export", str(tmp_path), "--collection", "moved", "--json")["path"]
+    fernery("add", "The key is under the pot", "--collection", "bundled")
+    path = fernery("export", str(tmp_path), "--collection", "bundled", "--json")["path"]
     key = server.key("importer@example.com")
     runs = [fernery("import", path, "--api-key", key, "--json") for _ in range(2)]
     assert [run["results"][0]["added"] for run in runs] == [1, 0]
     with Client(server.url, key) as other:
-        assert texts(other, "moved") == ["The key is under the pot"]
+        assert texts(other, "bundled") == ["The key is under the pot"]
