@@ -31,7 +31,7 @@ from memory.readers.formats import read_document
 STORED_BEFORE = 300
 RECALLS_AT_REST = 15
 PAUSE_SECONDS = 0.4
-MEMORIES_EMBEDDED = 400
+MEMORIES_EMBEDDED = 250
 _GIGABYTE = 1024**3
 
 
@@ -124,8 +124,7 @@ def _measure(
         return seconds
 
     def at_rest() -> tuple[list[list[float]], float]:
-        loader.call("memory_maintain", dry_run=True, wait=600)
-        while any(client.call("memory_stats").data["pending_jobs"] for client in clients.values()):
+        while any(map(_is_busy, clients.values())):
             time.sleep(1)
         return [recall_round() for _ in range(RECALLS_AT_REST)], _embedder_rate(sample)
 
@@ -154,6 +153,11 @@ def _measure(
     return Load(
         name, job["added"], passages, seconds, mean([rate_before, rate_after]), peak, ratios
     )
+
+
+def _is_busy(client: Client) -> bool:
+    unplaced = client.call("memory_describe").data["pending"]
+    return bool(unplaced or client.call("memory_stats", diagnostics=False).data["pending_jobs"])
 
 
 def _passages_of(path: Path) -> list[str]:
