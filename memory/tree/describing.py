@@ -143,7 +143,10 @@ class _Reader:
         if self.collection is not None:
             collections = collections.filter(name=self.collection)
         waiting = Pending.objects.filter(stage=Pending.Stage.PLACE, collection__in=collections)
-        return waiting.filter(**conditions).values("memory").distinct().count()
+        waiting_memories = waiting.values("memory").distinct()
+        # Just after a large load the planner still expects a long queue, and would join it whole.
+        count = waiting_memories.count()
+        return waiting_memories.filter(**conditions).count() if count and conditions else count
 
     def _card(self, step: Step, kind: Kind, pending: int) -> Card:
         return Card(
