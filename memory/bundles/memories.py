@@ -93,7 +93,7 @@ class _Step:
         self._waiting = Attachment.objects.filter(
             memory__in=[row.pk for row in rows.values()], blob__stored=False
         )
-        waiting = {each.lower() for each in self._waiting.values_list("blob__sha256", flat=True)}
+        waiting = set(self._waiting.values_list("blob__sha256", flat=True))
         self._files = {item.ref: self._put_files(item, waiting) for item in batch}
 
     def store(self, write: Write) -> None:

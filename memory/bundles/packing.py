@@ -85,7 +85,7 @@ class _Packer:
         chosen: dict[str, int] = {}
         for sha256, pk, memory in in_order.iterator():
             if self._ref(memory):
-                chosen.setdefault(sha256.lower(), pk)
+                chosen.setdefault(sha256, pk)
         for sha256, pk in sorted(chosen.items()):
             self._selection.advance(0)
             blob = Blob.objects.get(pk=pk)
@@ -99,7 +99,7 @@ class _Packer:
             attached = defaultdict(list)
             files = Attachment.objects.filter(memory_id__in=batch).order_by("pk")
             for pk, name, sha256 in files.values_list("memory", "name", "blob__sha256"):
-                attached[pk].append({"name": name, "sha256": sha256.lower()})
+                attached[pk].append({"name": name, "sha256": sha256})
             earlier = earlier_sources(batch)
             rows = Memory.objects.filter(pk__in=batch).order_by("pk")
             for row in rows.values("pk", "collection", *names):

@@ -1,6 +1,5 @@
 """An ingest job, stage by stage: fetch, read, load, summarise."""
 
-import hashlib
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +9,7 @@ from django.utils import timezone
 
 from core.errors import InvalidArgument
 from core.secrets import redact
+from core.uploads import Upload
 from memory.ingest.arguments import shaping
 from memory.ingest.identity import input_digest
 from memory.ingest.loading import READING_SHARE, first_ids, load, take_back
@@ -128,7 +128,7 @@ def _input(found: Found) -> "Input":
 
 def _sha256(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return Upload(file).sha256
 
 
 def _is_unchanged(turn: Turn) -> bool:
