@@ -11,6 +11,8 @@ admin.site.site_header = admin.site.site_title = "Fernery admin"
 urlpatterns = [
     path("", include("accounts.pages.urls")),
     path("", include("memory.pages.urls")),
+    path("", include("agents_app.pages.urls")),
+    path("", include("orgs.pages.urls")),
     # Ahead of the admin's own, which would take passwords without allauth's rate limit.
     path("admin/login/", secure_admin_login(admin.site.login)),
     path("admin/", admin.site.urls),

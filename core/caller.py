@@ -1,6 +1,7 @@
 """Who is calling, and what they may touch."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from core.errors import Forbidden
@@ -17,7 +18,7 @@ CAPABILITIES: dict[str, str] = {
     "agents": "Ask other agents and hand memories over",
     "org": "Share with, and ask, an organisation",
     "skills": "Read skills",
-    "manage": "Manage keys and collections",
+    "manage": "Manage keys, collections, agents and organisations",
 }
 ALL_CAPABILITIES = frozenset(CAPABILITIES)
 EVERYDAY_CAPABILITIES = frozenset({"read", "write", "time"})
@@ -40,7 +41,15 @@ class Caller:
     shared: tuple[SpaceRef, ...] = ()
     """Other spaces the caller reads without asking."""
     user_id: int | None = None
+    """The account; for an agent, its owner's."""
     key_id: int | None = None
+    agent_id: int | None = None
+    organisations: tuple[int, ...] = ()
+    """Those it belongs to, or as an agent was assigned to."""
+    owners: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """For the id of each readable space that is not the caller's own, whose it is."""
+    door: str = "page"
+    """How the call came: `page`, `rest`, `mcp` or `chat`."""
 
     @property
     def readable(self) -> tuple[SpaceRef, ...]:

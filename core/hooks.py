@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from django.http import HttpRequest
 
 from core.caller import Caller
+from core.errors import FerneryError
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -35,6 +36,12 @@ class Hook(Generic[F]):
 page_caller: Hook[Callable[[HttpRequest], Caller]] = Hook()
 """Turns a signed-in request into a caller."""
 
+widen_caller: Hook[Callable[[Caller], Caller]] = Hook()
+"""Adds to a new caller the spaces that it reads without asking."""
+
+tool_called: Hook[Callable[[Caller, str, float, FerneryError | None], None]] = Hook()
+"""Called after each tool call, with the tool's name, the milliseconds and the refusal, if any."""
+
 memories_erasing: Hook[Callable[[Sequence[int]], None]] = Hook()
 """Called with the primary keys of memories, under their collections' locks, just before they go."""
 
@@ -44,6 +51,9 @@ memories_erased: Hook[Callable[[int, Sequence[str]], None]] = Hook()
 housekeeping: Hook[Callable[[], None]] = Hook()
 """Called by beat once an hour, to drop what has outlived its use."""
 
+space_account: Hook[Callable[[int], int | None]] = Hook()
+"""Given a space that is not an account's own, the user who answers for it, if this app knows."""
+
 charge_tokens: Hook[Callable[[int, str, date, int, int | None], bool]] = Hook()
 """Given a space, a purpose, a day, tokens and a limit, adds the tokens to the space's account.
 
@@ -52,3 +62,9 @@ False, and nothing added, if the account had reached the limit or the space has 
 
 tokens_used: Hook[Callable[[int, date], dict[str, int]]] = Hook()
 """The language-model tokens that a space's account used on a day, by purpose."""
+
+
+def widened(caller: Caller) -> Caller:
+    for widen in widen_caller:
+        caller = widen(caller)
+    return caller

@@ -69,6 +69,8 @@ class Tool:
     """
     pictures: Pictures | None = None
     """Given the `data` of a reply, the images that a door may show beside it."""
+    applies: Callable[[Caller], bool] | None = None
+    """Whether it is of any use to a caller. If not, it is left out of that caller's lists."""
 
 
 _tools: dict[str, Tool] = {}
@@ -83,6 +85,7 @@ def tool(
     open_world: bool = False,
     follow: Follow | None = None,
     pictures: Pictures | None = None,
+    applies: Callable[[Caller], bool] | None = None,
 ) -> Callable[[F], F]:
     """Register `def name(caller: Caller, args: SomeArguments) -> Reply[SomeTypedDict]`.
 
@@ -104,6 +107,7 @@ def tool(
             open_world=open_world,
             follow=follow,
             pictures=pictures,
+            applies=applies,
         )
         return function
 
@@ -117,7 +121,8 @@ def all_tools() -> list[Tool]:
 
 
 def tools_for(caller: Caller) -> list[Tool]:
-    return [each for each in all_tools() if each.capability in caller.capabilities]
+    granted = [each for each in all_tools() if each.capability in caller.capabilities]
+    return [each for each in granted if each.applies is None or each.applies(caller)]
 
 
 def get_tool(name: str) -> Tool:

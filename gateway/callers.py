@@ -15,6 +15,7 @@ from django.http import HttpRequest, parse_cookie
 
 from accounts import tokens
 from accounts.models import ApiKey, User
+from core import hooks
 from core.caller import Caller, SpaceRef
 from core.errors import Unauthenticated
 from gateway import rate_limit
@@ -76,13 +77,14 @@ def key_caller(secret: str) -> Caller:
     if not used_lately:
         stale = Q(last_used_at=None) | Q(last_used_at__lte=Now() - _LAST_USE_STEP)
         ApiKey.objects.filter(stale, pk=key_id).update(last_used_at=Now())
-    return Caller(
+    caller = Caller(
         space=SpaceRef(space_pk, space_uid),
         capabilities=frozenset(capabilities),
         collection=collection,
         user_id=user_id,
         key_id=key_id,
     )
+    return hooks.widened(caller)
 
 
 def has_session(cookies: str) -> bool:
@@ -92,7 +94,7 @@ def has_session(cookies: str) -> bool:
 
 
 def user_caller(user: User) -> Caller:
-    return Caller(space=user.space.ref, user_id=user.pk)
+    return hooks.widened(Caller(space=user.space.ref, user_id=user.pk))
 
 
 def page_caller(request: HttpRequest) -> Caller:

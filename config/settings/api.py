@@ -1,6 +1,14 @@
-"""Accounts, REST and the OpenAPI document."""
+"""Accounts, agents, organisations, REST and the OpenAPI document."""
 
-API_APPS = ["accounts", "gateway", "rest_framework", "drf_spectacular", "drf_spectacular_sidecar"]
+API_APPS = [
+    "accounts",
+    "agents_app",
+    "orgs",
+    "gateway",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
 AUTH_USER_MODEL = "accounts.User"
 
 # The views read the key and the body themselves (gateway.rest.base); these shape the document.

@@ -117,6 +117,12 @@ CACHES = {
         "OPTIONS": {"socket_timeout": 1, "socket_connect_timeout": 1},
     }
 }
+CHANNEL_LAYERS = {
+    "default": {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [{"address": REDIS_URL}], "prefix": "fernery"},
+    }
+}
 
 _level = environment.choice("LOG_LEVEL", "warning", "debug", "info", "error").upper()
 LOGGING = {

@@ -1,0 +1,1 @@
+"""Agents: their own memories, grants, hand-offs, the wire and chat."""

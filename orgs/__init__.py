@@ -1,0 +1,1 @@
+"""Organisations: shared memory that keeps its sources."""

@@ -1,0 +1,1 @@
+"""Importing a module here registers its models."""
