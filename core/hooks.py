@@ -1,6 +1,6 @@
 """What a lower app needs from a higher one. Apps fill these when they load."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from typing import Generic, TypeVar
 
@@ -8,6 +8,7 @@ from django.http import HttpRequest
 
 from core.caller import Caller
 from core.errors import FerneryError
+from core.visits import Destination, Visit
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -38,6 +39,12 @@ page_caller: Hook[Callable[[HttpRequest], Caller]] = Hook()
 
 widen_caller: Hook[Callable[[Caller], Caller]] = Hook()
 """Adds to a new caller the spaces that it reads without asking."""
+
+visits: Hook[Callable[[Caller, str], Visit | None]] = Hook()
+"""Given a signed-in person's caller and a space's id, their visit to it, if this app allows one."""
+
+destinations: Hook[Callable[[Caller], Iterable[Destination]]] = Hook()
+"""The spaces that a signed-in person may visit, found in a fixed number of queries."""
 
 tool_called: Hook[Callable[[Caller, str, float, FerneryError | None], None]] = Hook()
 """Called after each tool call, with the tool's name, the milliseconds and the refusal, if any."""

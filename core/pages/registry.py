@@ -1,12 +1,15 @@
-"""The side navigation and the dashboard's panels. Each app adds its own beside its page URLs."""
+"""What apps add, beside their page URLs, to the navigation, the dashboard and a memory's page."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar
 
 from django.http import HttpRequest
 
 from core.caller import Caller
+
+EXAMPLES_SHOWN = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,9 +32,56 @@ class Panel:
     context: Callable[[Caller], dict[str, Any] | None]
     """What the template is given; None hides the panel."""
     order: int
+    on_visits: bool = False
+    """Whether it is about a space and not an account, and so is shown with a visit's caller."""
 
 
-T = TypeVar("T", NavEntry, Panel)
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MemoryPanel:
+    """Something on the page of a memory. Its template is also given `memory`."""
+
+    template: str
+    context: Callable[[Caller, Mapping[str, Any]], dict[str, Any] | None]
+    """Given the person's own caller, never a visit's, and the memory. None hides the panel."""
+    order: int
+    place: Literal["actions", "main", "side"] = "main"
+    """Among the buttons (outside any form), under the text, or under the facts."""
+    on_visits: bool = False
+    """Whether it is also shown in a visited space, which the caller may be unable to read."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Example:
+    text: str
+    url: str
+    where: str = ""
+    """The agent or department that it concerns."""
+    at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Matter:
+    """One kind of thing that waits for a person. With a count of 0 it is not shown."""
+
+    title: str
+    """A heading that does not state the count: "Open offers"."""
+    icon: str
+    count: int
+    url: str
+    """Where it is settled."""
+    examples: Sequence[Example] = ()
+    """The first `EXAMPLES_SHOWN` are shown."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Waiting:
+    """A source of "Waiting for you". It stores nothing, and makes a fixed number of queries."""
+
+    find: Callable[[Caller], Iterable[Matter]]
+    order: int
+
+
+T = TypeVar("T", NavEntry, Panel, MemoryPanel, Waiting)
 
 
 class Ordered(Generic[T]):
@@ -47,3 +97,5 @@ class Ordered(Generic[T]):
 
 navigation: Ordered[NavEntry] = Ordered()
 panels: Ordered[Panel] = Ordered()
+memory_panels: Ordered[MemoryPanel] = Ordered()
+waiting: Ordered[Waiting] = Ordered()

@@ -14,6 +14,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core import hooks
 from core.errors import FerneryError, NotFound
+from core.visits import Visit
 
 View = Callable[..., HttpResponse]
 
@@ -27,8 +28,24 @@ def submitted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
+def visit_of(request: HttpRequest) -> Visit | None:
+    return getattr(request, "visit", None)
+
+
 def page(view: View) -> View:
-    """Wrap `view(request, caller, ...)`: visitors sign in first, and errors become pages."""
+    """Wrap `view(request, caller, ...)`: people sign in first, and errors become pages."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        visit = visit_of(request)
+        caller = visit.caller if visit else hooks.page_caller.provider(request)
+        return view(request, caller, **arguments)
+
+    return never_cache(guarded(wrapper))
+
+
+def guarded(view: View) -> View:
+    """Sends the signed-out to sign in, and turns errors into pages."""
 
     @wraps(view)
     def wrapper(request: HttpRequest, **arguments: Any) -> HttpResponse:
@@ -38,13 +55,13 @@ def page(view: View) -> View:
                 return HttpResponseClientRefresh()
             return redirect_to_login(request.get_full_path())
         try:
-            return view(request, hooks.page_caller.provider(request), **arguments)
+            return view(request, **arguments)
         except NotFound:
             return render(request, "404.html", status=404)
         except FerneryError as error:
             return render(request, "refused.html", {"error": error}, status=error.status)
 
-    return never_cache(wrapper)
+    return wrapper
 
 
 @contextmanager
