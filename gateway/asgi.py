@@ -24,10 +24,9 @@ from gateway.mcp import McpDoor
 from gateway.rest import multipart
 from gateway.rest.calls import Unsettled
 from gateway.sending import respond, stream, while_connected
+from gateway.sockets import routes as sockets
 from gateway.threads import Threads
 
-PAGE_SHARE = 0.25
-"""Of the database pool. Calls get the rest, so neither can starve the other."""
 BODY_IN_MEMORY_BYTES = 1024 * 1024
 """A larger body waits for its thread on disk."""
 
@@ -36,11 +35,10 @@ _KEYED = ("/api/v1/", "/api/tool/")
 
 class Gateway:
     def __init__(self, pages: Callable[..., Awaitable[None]]) -> None:
-        connections = pool.size()
-        for_pages = max(1, int(connections * PAGE_SHARE))
+        shares = pool.shares()
         self._pages = pages
-        self._page_turns = asyncio.Semaphore(for_pages)
-        self._calls = Threads(connections - for_pages, "call", keep_connections=True)
+        self._page_turns = asyncio.Semaphore(shares.pages)
+        self._calls = Threads(shares.calls, "call", keep_connections=True)
         self._probes = Threads(2, "health")
         self._mcp = McpDoor(self._calls)
         self._routes = get_resolver("gateway.urls")
@@ -49,7 +47,7 @@ class Gateway:
         if scope["type"] == "lifespan":
             await self._live(receive, send)
         elif scope["type"] == "websocket":
-            await send({"type": "websocket.close"})
+            await sockets.application(scope, receive, send)
         else:
             try:
                 await self._route(scope, receive, send)

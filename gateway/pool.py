@@ -6,7 +6,7 @@ dead connection and the next, for longer than a request waits.
 
 import select
 import time
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import psycopg
@@ -21,6 +21,19 @@ _checked: WeakKeyDictionary[psycopg.Connection, float] = WeakKeyDictionary()
 
 def size() -> int:
     return connections[DEFAULT_DB_ALIAS].settings_dict["OPTIONS"]["pool"]["max_size"]
+
+
+class Shares(NamedTuple):
+    pages: int
+    sockets: int
+    turns: int
+    calls: int
+
+
+def shares() -> Shares:
+    """The pool, divided so that no kind of work can starve another."""
+    pages, sockets, turns = (max(1, size() // part) for part in (5, 10, 10))
+    return Shares(pages, sockets, turns, calls=max(1, size() - pages - sockets - turns))
 
 
 def replace_if_broken(*, connection: Any, **_: Any) -> None:

@@ -10,9 +10,12 @@ import time
 import warnings
 
 from config.server.supervisor import Program
+from core import limits
 
 KEEP_ALIVE_SECONDS = 620
 """Longer than an agent thinks between calls, and than a proxy keeps its own idle connections."""
+PING_SECONDS = 20
+"""Keeps a proxy from closing a quiet socket, and finds those whose peer has vanished."""
 DRAIN_SECONDS = 5
 GRACE_SECONDS = 8
 WORKER_NICENESS = 10
@@ -37,6 +40,13 @@ def web(listener: str) -> None:
         "config.asgi:application",
         loop="uvloop",
         http="httptools",
+        ws="websockets-sansio",
+        # Somewhat larger messages get an error that names the limit; beyond this, code 1009.
+        ws_max_size=2 * limits.SOCKET_MESSAGE_BYTES,
+        ws_ping_interval=PING_SECONDS,
+        ws_ping_timeout=PING_SECONDS,
+        # Frames are small, and a compressor would cost each socket memory.
+        ws_per_message_deflate=False,
         lifespan="on",
         access_log=False,
         log_config=None,

@@ -100,7 +100,7 @@ DATABASES = {
             # reconnection early keeps its back-off from outlasting the outage.
             "pool": {
                 "min_size": 1,
-                "max_size": environment.integer("DATABASE_POOL", 16, minimum=2),
+                "max_size": environment.integer("DATABASE_POOL", 20, minimum=2),
                 "timeout": 5,
                 "reconnect_timeout": 5,
             },
@@ -119,7 +119,7 @@ CACHES = {
 }
 CHANNEL_LAYERS = {
     "default": {
-        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "BACKEND": "gateway.sockets.layer.Layer",
         "CONFIG": {"hosts": [{"address": REDIS_URL}], "prefix": "fernery"},
     }
 }

@@ -1,0 +1,1 @@
+"""WebSockets: who may open one, and the consumers behind /ws/."""

@@ -1,0 +1,19 @@
+"""Which consumer answers at which address."""
+
+from channels.routing import URLRouter
+from django.urls import re_path
+from starlette.types import Receive, Scope, Send
+
+from core.errors import NotFound
+from gateway.sockets import frames
+
+
+async def _nowhere(scope: Scope, receive: Receive, send: Send) -> None:
+    await frames.refuse(NotFound("There is no socket at this address."), send)
+
+
+application = URLRouter(
+    [
+        re_path("", _nowhere),
+    ]
+)
