@@ -11,10 +11,17 @@ from orgs.models.structure import Organisation
 class Share(models.Model):
     """One act of sharing. Equal texts fold into one memory, which then has several."""
 
+    class Outdated(models.TextChoices):
+        CORRECTED = "corrected"
+        SUPERSEDED = "superseded"
+
     uid = models.CharField("id", max_length=ID_LENGTH, unique=True, default=new_id, editable=False)
     organisation = models.ForeignKey(Organisation, models.CASCADE, related_name="shares")
     memory = models.ForeignKey(
         Memory, models.CASCADE, related_name="shares", help_text="The copy, in its latest version."
+    )
+    original = models.ForeignKey(
+        Memory, models.SET_NULL, null=True, blank=True, related_name="shared_as"
     )
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="shares")
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, blank=True, related_name="shares")
@@ -22,6 +29,13 @@ class Share(models.Model):
         default=False, help_text="Whether an open department answers from it unasked."
     )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
+    outdated = models.TextField(
+        choices=Outdated, blank=True, help_text="What has since happened to the original."
+    )
+    outdated_at = models.DateTimeField(null=True, blank=True)
+    left_as_is = models.BooleanField(
+        default=False, help_text="Whether the sharer chose not to share the new version."
+    )
 
     def __str__(self) -> str:
         return self.uid
