@@ -55,6 +55,22 @@ memories_erasing: Hook[Callable[[Sequence[int]], None]] = Hook()
 memories_erased: Hook[Callable[[int, Sequence[str]], None]] = Hook()
 """Called inside the deleting transaction, with a space's primary key and the erased public ids."""
 
+memory_changed: Hook[Callable[[int, str, int | None], None]] = Hook()
+"""Called when a memory that has been copied, or is a copy, changes in a way that others rely on.
+
+It is given the memory's primary key, what happened, and its successor's primary key:
+
+- `corrected`: it was never true, and the successor takes its place;
+- `superseded`: it stopped being true, or will when the successor begins;
+- `updated`: its text was edited in place;
+- `dismissed`;
+- `restored`: it is no longer dismissed, or what superseded it was undone.
+
+The last three have no successor. It runs at the end of the write's transaction, under the lock of
+the memory's collection, with both rows saved; raising undoes the write. The `Copy` rows whose
+`original` it is lead to its copies. For erasure, see `memories_erasing`.
+"""
+
 housekeeping: Hook[Callable[[], None]] = Hook()
 """Called by beat once an hour, to drop what has outlived its use."""
 

@@ -20,6 +20,14 @@ def readable_spaces(caller: Caller, asked: list[str] | None) -> list[SpaceRef]:
     return [by_uid[uid] for uid in dict.fromkeys(asked)]
 
 
+def owners_of(caller: Caller) -> dict[int, str]:
+    """By primary key, whose each readable space is, if not the caller's. None goes unnamed."""
+    owners = {space.pk: caller.owners.get(space.uid) or "another space" for space in caller.shared}
+    if visited := caller.owners.get(caller.space.uid):
+        owners[caller.space.pk] = visited
+    return owners
+
+
 def readable_collection(caller: Caller, asked: str | None) -> str | None:
     """The one collection that a call covers, or None for all of them."""
     if caller.collection is not None and asked not in (None, caller.collection):

@@ -47,6 +47,10 @@ class MemoryData(TypedDict):
     """With `about_until`, the period its text speaks of: "yesterday" is the day before `at`."""
     about_until: str | None
     attachments: list[AttachmentData]
+    origin: str | None
+    """Who gave it, if it is a copy of a memory in another space."""
+    owner: str | None
+    """Whose space it is in; null for the caller's own."""
 
 
 class UpdatedMemory(MemoryData):

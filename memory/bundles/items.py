@@ -121,6 +121,7 @@ class MemoryItem(Content):
     ref: Ref
     collection: Name = DEFAULT_COLLECTION
     text: Text
+    origin: Label = None
     helpful: Tally = 0
     unhelpful: Tally = 0
     at: Time
@@ -154,7 +155,7 @@ class MemoryItem(Content):
         yield f"memory {self.ref}"
         if self.status == "current" and self.key:
             yield f"the current memory under the key {self.key!r} in {self.collection!r}"
-        if self.status == "current" and self.external_id:
+        if self.status == "current" and self.external_id and not self.origin:
             yield f"external id {self.external_id!r} of {self.source!r} in {self.collection!r}"
 
     def needs(self) -> Iterator[str]:

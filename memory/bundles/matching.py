@@ -92,7 +92,7 @@ def _with_earlier_fields(pks: list[int]) -> Iterator[tuple[dict[str, Any], list[
     edits = Revision.objects.filter(memory_id__in=pks, fields__has_any_keys=list(IDENTITY_FIELDS))
     for pk, fields in edits.order_by("-pk").values_list("memory", "fields"):
         earlier[pk].append(fields)
-    names = ("pk", "uid", "lineage", "position", "recorded_at", *IDENTITY_FIELDS)
+    names = ("pk", "uid", "lineage", "position", "recorded_at", "origin", *IDENTITY_FIELDS)
     rows = Memory.objects.filter(pk__in=pks).order_by("pk")
     for row in rows.values(*names, within=F("collection__name")):
         yield row, earlier[row["pk"]]

@@ -20,7 +20,7 @@ from memory.index.traits import join_thread
 from memory.jobs.turn import Turn
 from memory.models import Attachment, Blob, Hidden, Memory, Revision, Status
 from memory.writing import bulk, store
-from memory.writing.identity import external_key, fingerprint, text_key
+from memory.writing.identity import fingerprint, own_external_key, text_key
 from memory.writing.session import Write, open_write
 from memory.writing.succession import SAME_KEY, end_at, leads_to
 
@@ -128,7 +128,7 @@ class _Step:
             **{name: getattr(item, name) for name in _OWN},
         )
         memory.fingerprint = fingerprint(memory)
-        memory.external_key = external_key(item.source, item.external_id)
+        memory.external_key = own_external_key(memory)
         memory.dismissed_text = text_key(item.text) if item.hidden == Hidden.DISMISSED else None
         return memory
 

@@ -134,6 +134,7 @@ def _may_retire(earlier: Memory, later: Memory) -> bool:
     shared = earlier.metadata.keys() & later.metadata.keys()
     return (
         earlier.author == later.author
+        and not (earlier.origin or later.origin)
         and not (is_guess or earlier.pinned)
         # A key, an external id or a source has an owner who will say when it changes.
         and not (earlier.key or earlier.external_id or earlier.source)

@@ -35,6 +35,8 @@ Retiring a true statement is worse than leaving the question open."""
 def judge_conflicts(space_id: int) -> Iterator[None]:
     """Put each open conflict to the model once. What it cannot settle stays open."""
     unjudged = open_conflicts(space_id).filter(judged_at=None).select_related("earlier", "later")
+    # Whether one giver's word ends another's is for the receiver to say.
+    unjudged = unjudged.filter(earlier__origin=None, later__origin=None)
     while llm.is_configured() and (conflict := unjudged.order_by("pk").first()):
         kept = _ask(conflict)
         # Read afresh, since it may have been pinned while the model thought.

@@ -79,6 +79,17 @@ def placeholder_blob(space_id: int, *, sha256: str, size: int, media_type: str) 
     return blob
 
 
+def copy_blob(blob: Blob, space_id: int) -> Blob:
+    """The same file in another space, with bytes of its own. Lost bytes give a placeholder."""
+    try:
+        with open_blob(blob) as file:
+            return put_blob(space_id, Upload(file))
+    except NotFound:
+        return placeholder_blob(
+            space_id, sha256=blob.sha256, size=blob.size, media_type=blob.media_type
+        )
+
+
 def open_blob(blob: Blob) -> IO[bytes]:
     if not blob.stored:
         raise NotFound("That file was imported without its bytes. Import a bundle that has media.")

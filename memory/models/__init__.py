@@ -1,6 +1,7 @@
 from memory.models.chores import Chore
 from memory.models.conflicts import Conflict
 from memory.models.consolidation import Product
+from memory.models.copies import ANONYMOUS, Copy
 from memory.models.decisions import Cause, Decision, Outcome, Premise
 from memory.models.edges import Edge, Node, NoteName
 from memory.models.files import Attachment, Blob, ImageVector
@@ -22,6 +23,7 @@ from memory.models.spaces import DEFAULT_COLLECTION, Collection, Space
 from memory.models.topics import Placement, Topic
 
 __all__ = [
+    "ANONYMOUS",
     "DEFAULT_COLLECTION",
     "UNFINISHED",
     "Attachment",
@@ -31,6 +33,7 @@ __all__ = [
     "ClaimKey",
     "Collection",
     "Conflict",
+    "Copy",
     "Decision",
     "Derivation",
     "Edge",

@@ -57,6 +57,12 @@ class Memory(models.Model):
     entities = ArrayField(models.TextField(), default=list, blank=True)
     external_id = models.TextField(null=True, blank=True)
     key = models.TextField(null=True, blank=True)
+    origin = models.TextField(
+        null=True, blank=True, editable=False, help_text="Who gave it, if it is a copy."
+    )
+    copied = models.BooleanField(
+        default=False, db_default=False, editable=False, help_text="Whether it has been copied."
+    )
 
     evidence = models.TextField(choices=Evidence, default=Evidence.DIRECT.value)
     evidence_count = models.PositiveIntegerField(default=1)

@@ -14,6 +14,7 @@ from memory.sql import array, fetch
 _DERIVED = {
     "id": "m.uid",
     "space": "m.space_id",
+    "owner": "NULL",
     "collection": "(SELECT name FROM memory_collection WHERE id = m.collection_id)",
     "attachments": """(
         SELECT json_agg(json_build_object(
@@ -76,6 +77,7 @@ def _columns(scope: Scope) -> str:
 def _present(scope: Scope, rows: list[dict[str, Any]]) -> dict[int, MemoryData]:
     space_ids = dict(scope.spaces)
     for row in rows:
+        row["owner"] = scope.owners.get(row["space"])
         row["space"] = space_ids[row["space"]]
         for name in _TIMES:
             row[name] = row[name] and iso(row[name])

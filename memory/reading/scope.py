@@ -1,5 +1,6 @@
 """The memories that one read may return, as SQL on a memory row named `m`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Self
@@ -7,7 +8,7 @@ from typing import Any, Self
 from django.utils import timezone
 
 from core.caller import Caller, SpaceRef
-from memory.access import readable_collection, readable_spaces, spellings
+from memory.access import owners_of, readable_collection, readable_spaces, spellings
 from memory.arguments import Filters
 from memory.reading.topics import topic_condition
 from memory.reading.where import metadata_conditions
@@ -51,6 +52,8 @@ class Scope:
     """Whether the caller gave `as_of`."""
     looks_back: bool
     """Whether the caller gave `known_at`."""
+    owners: Mapping[int, str]
+    """By primary key, whose each space is that is not the caller's own."""
     structural: bool = False
     """Whether it takes in the episodes, profiles, groups and summaries of consolidation."""
 
@@ -141,4 +144,5 @@ def scope_of(caller: Caller, filters: Filters | None = None) -> Scope:
         now=params["now"],
         is_dated=filters.as_of is not None,
         looks_back=filters.known_at is not None,
+        owners=owners_of(caller),
     )

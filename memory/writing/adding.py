@@ -8,7 +8,7 @@ from core.errors import Conflict, FerneryError, InvalidArgument
 from core.ids import new_id
 from memory.access import writable_collection
 from memory.arguments import NewMemory
-from memory.conflicts.finding import related_by_meaning, related_by_wording
+from memory.conflicts.finding import Related, related_by_meaning, related_by_wording
 from memory.conflicts.raising import raise_conflicts
 from memory.files.given import attach_more, store_given
 from memory.index.indexer import Indexer
@@ -141,6 +141,7 @@ def _store(write: Write, new: Memory, copy: Memory | None, named: list[int]) -> 
         copy = None
     related = [each for each in related_by_wording(new) if each.other.pk not in named]
     rivals = [each for each in succession.rivals_by_key(new) if each.memory != copy]
+    displaced = _take_key_from_copies(write, new, rivals, named)
     # What the caller names as replaced ends now, even if it began later than its replacement.
     for rival in [each for each in rivals if each.memory.pk in named]:
         if rival.memory.status == Status.CURRENT:
@@ -160,8 +161,24 @@ def _store(write: Write, new: Memory, copy: Memory | None, named: list[int]) -> 
         # The same words for another stretch of time: each stretch is a memory of its own.
         rivals.append(Rival(copy, succession.SAID_AGAIN))
     superseded = succession.place(write, new, rivals)
-    raise_conflicts(new, [each for each in related if not each.certain], write.now)
+    raise_conflicts(new, displaced + [each for each in related if not each.certain], write.now)
     return Outcome(new, "created", superseded)
+
+
+def _take_key_from_copies(
+    write: Write, new: Memory, rivals: list[Rival], named: list[int]
+) -> list[Related]:
+    """A copy with a later date must not end the receiver's own fact. It is a conflict instead."""
+    displaced = []
+    for rival in [each for each in rivals if each.memory.origin and each.memory.pk not in named]:
+        if (given := rival.memory).valid_from > new.valid_from:
+            rivals.remove(rival)
+            if given.status == Status.CURRENT:
+                unique = fingerprint(given, unique=True)
+                write.revise(given, "key taken", key=None, fingerprint=unique)
+                write.indexer.stage(given, indexed_in=given.collection_id)
+                displaced.append(Related(given, succession.SAME_KEY, certain=False))
+    return displaced
 
 
 def _supersede_named(write: Write, old: Memory, memory: Memory, moment: datetime) -> Memory:

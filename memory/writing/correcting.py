@@ -13,6 +13,7 @@ from memory.models import Conflict, Evidence, Hidden, Memory, Status
 from memory.writing import store
 from memory.writing.drafts import Draft, values_for_update
 from memory.writing.identity import fingerprint, text_key
+from memory.writing.origins import inherit_origin
 from memory.writing.outcome import Outcome
 from memory.writing.repeats import absorb, overlaps
 from memory.writing.session import Write, locate, open_memory
@@ -51,6 +52,7 @@ def correct_memory(*, caller: Caller, uid: str, draft: Draft) -> Outcome:
             write.revise(twin, "repeated", evidence=Evidence.MANUAL.value)
         else:
             write.create(new, in_place=True)
+            inherit_origin(old, new)
         attach(successor.pk, files_of(old.pk))
         _hand_over(old, successor)
         reconsider(write, successor)

@@ -11,6 +11,7 @@ from core import hooks
 from core.caller import Caller
 from core.errors import InvalidArgument, NotFound
 from memory.access import no_such_memory, readable_collection, spellings
+from memory.bundles.results import forget_exports
 from memory.conflicts.raising import record_supersession
 from memory.decisions.changing import delete_decisions
 from memory.decisions.links import forget_premises
@@ -34,6 +35,7 @@ from memory.models import (
 )
 from memory.sql import array, fetch
 from memory.writing import store
+from memory.writing.origins import forget_originals
 from memory.writing.session import Write, locate
 from memory.writing.succession import CORRECTION, SETTLED_AGAINST, Rival, end_at, reopen
 
@@ -94,6 +96,8 @@ def delete_source(*, caller: Caller, source: str, collection: str | None) -> int
     if within := readable_collection(caller, collection):
         memories = memories.filter(collection__name=within)
         sources = sources.filter(collection__name=within)
+    if sources.exists() or memories.filter(origin=None).exists():
+        memories = memories.filter(origin=None)  # A giver's source of that name is another one.
     holding = Q(pk__in=memories.values("collection")) | Q(pk__in=sources.values("collection"))
     holders = _lock(Collection.objects.filter(holding))
     if not holders:
@@ -202,6 +206,8 @@ def _erase(memories: QuerySet[Memory], *, undo: bool = True) -> int:
         detach(batch)
         for forget_rows in hooks.memories_erasing:
             forget_rows(batch)
+        for space_id, uids in forget_originals(batch).items():
+            forget_exports(space_id, uids)
         fetch(_RELEASE_PIECES, {"ids": array(batch)})
         rows = fetch(_DELETE, {"ids": array(batch)})
         delete_rows({pk: collection_id for pk, _, _, collection_id, _ in rows})
@@ -234,6 +240,7 @@ def _relink(memory: Memory, erased: Mapping[int, int | None], *, undo: bool) -> 
     write = Write(Indexer(memory.space_id), {}, timezone.now())
     if not successors:
         reopen(write, memory)
+        write.flush()
         return
     write.revise(memory, "successor erased", **end_at(memory, successors[0].valid_from))
     if not Rival(memory, memory.succession or "").is_version:

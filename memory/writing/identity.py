@@ -27,6 +27,8 @@ def fingerprint(memory: Memory, *, unique: bool = False) -> UUID:
     parts += [memory.key, memory.external_id, _canonical(memory.metadata), unique and memory.uid]
     if memory.type == MemoryType.EPISODIC:
         parts += [memory.thread, None if memory.at == memory.recorded_at else memory.at.timestamp()]
+    if memory.origin is not None and (memory.source or memory.external_id):
+        parts.append("copy")  # The receiver's source of that name is another one.
     return _digest(parts)
 
 
@@ -36,6 +38,11 @@ def text_key(text: str) -> UUID:
 
 def external_key(source: str | None, external_id: str | None) -> UUID | None:
     return None if external_id is None else _digest([source, external_id])
+
+
+def own_external_key(memory: Memory) -> UUID | None:
+    """A copy shows the giver's external id, but the receiver's adds and sources never match it."""
+    return None if memory.origin else external_key(memory.source, memory.external_id)
 
 
 def _canonical(value: Any) -> Any:

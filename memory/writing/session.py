@@ -1,5 +1,6 @@
 """One write: a transaction that holds its collections' locks and keeps the index in step."""
 
+import copy
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from core import hooks
 from core.caller import Caller
 from core.errors import Conflict, Forbidden
 from memory import sql
@@ -14,7 +16,7 @@ from memory.access import no_such_memory
 from memory.index.indexer import Indexer
 from memory.index.traits import join_thread, set_traits
 from memory.index.upkeep import index_state, labels_of, request_upkeep
-from memory.models import Memory
+from memory.models import Hidden, Memory, Status
 from memory.writing import store
 
 _LOCATE = """
@@ -30,6 +32,7 @@ class Write:
     now: datetime
     """Taken once the locks are held, so that a collection's writes are recorded in order."""
     _spare_ids: list[int] = field(default_factory=list)
+    _changes: list[tuple[int, str, int | None]] = field(default_factory=list)
 
     def reserve(self, count: int) -> None:
         self._spare_ids = store.reserve_ids(count)[::-1]
@@ -42,6 +45,7 @@ class Write:
     def create(self, memory: Memory, *, in_place: bool = False) -> None:
         """`in_place` keeps the place in a thread that it took over from another version."""
         set_traits(memory)
+        memory.copied = False
         if not in_place:
             join_thread(memory)
             memory.new_terms = self.indexer.count_new_terms(memory)
@@ -49,19 +53,41 @@ class Write:
         self.indexer.stage(memory)
 
     def revise(self, memory: Memory, reason: str, **values: object) -> bool:
-        return store.revise(memory, values, reason=reason, now=self.now)
+        before = copy.copy(memory) if memory.copied or memory.origin else None
+        changed = store.revise(memory, values, reason=reason, now=self.now)
+        if before and (what := _what_happened(before, memory)):
+            ended = what in ("corrected", "superseded")
+            self._changes.append((memory.pk, what, memory.successor_id if ended else None))
+        return changed
 
     def flush(self) -> None:
-        """Index what has been staged."""
+        """Index what has been staged, and tell of changes to what was copied."""
         if self.indexer.has_staged:
             state = index_state(self.indexer.space_id)
             request_upkeep(self.indexer.space_id, state, labels_of(self.indexer.flush()))
+        while self._changes:
+            change = self._changes.pop(0)
+            for listener in hooks.memory_changed:
+                with sql.free_plans():
+                    listener(*change)
 
     @property
     def warnings(self) -> list[str]:
         if self.indexer.problem is None:
             return []
         return [f"Stored, but found only by keyword until it is embedded: {self.indexer.problem}"]
+
+
+def _what_happened(before: Memory, after: Memory) -> str | None:
+    if after.corrected_at and not before.corrected_at:
+        return "corrected"
+    was_current, is_current = (each.status == Status.CURRENT for each in (before, after))
+    if was_current != is_current:
+        return "superseded" if was_current else "restored"
+    was_dismissed, is_dismissed = (each.hidden == Hidden.DISMISSED for each in (before, after))
+    if was_dismissed != is_dismissed:
+        return "dismissed" if is_dismissed else "restored"
+    return "updated" if before.text != after.text else None
 
 
 @contextmanager

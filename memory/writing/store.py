@@ -1,5 +1,6 @@
 """Locking collections, and loading and saving memory rows."""
 
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
@@ -28,11 +29,9 @@ _RESERVE_IDS = """
 SELECT nextval('memory_memory_id_seq') FROM generate_series(1, %(count)s::int4) ORDER BY 1
 """
 _INSERT = f"INSERT INTO memory_memory ({_NAMES}) VALUES ({_VALUES})"
-# `contested` is only ever set, perhaps after a row was loaded.
-_UPDATE = f"""
-UPDATE memory_memory SET ({_NAMES}) = ({_VALUES.replace("%(contested)s", "contested")})
-WHERE id = %(id)s
-"""
+# These are set by statements of their own, perhaps after a row was loaded.
+_SAVED = re.sub(r"%\((contested|copied|origin)\)s", r"\1", _VALUES)
+_UPDATE = f"UPDATE memory_memory SET ({_NAMES}) = ({_SAVED}) WHERE id = %(id)s"
 _RECORD_REVISION = """
 WITH pending AS (
     INSERT INTO memory_pending (memory_id, collection_id) VALUES (%(id)s, %(collection_id)s)
@@ -45,7 +44,12 @@ VALUES (
 )
 """
 # What a revision keeps beside the interval and status. The rest is derived, or is a tally.
-_REVISED_FIELDS = MemoryData.__annotations__.keys() - {"status", "valid_from", "valid_until"}
+_REVISED_FIELDS = MemoryData.__annotations__.keys() - {
+    "status",
+    "valid_from",
+    "valid_until",
+    "origin",
+}
 
 
 def lock_collections(space_id: int, names: Iterable[str]) -> dict[str, int]:

@@ -12,6 +12,7 @@ from memory.conflicts.raising import record_supersession
 from memory.models import Memory, Status
 from memory.sql import fetch
 from memory.writing import store
+from memory.writing.origins import inherit_origin
 from memory.writing.session import Write
 
 SAME_KEY = "same key"
@@ -20,6 +21,7 @@ SAID_AGAIN = "said again"
 SETTLED_AGAINST = "a conflict was settled against it"
 CORRECTION = "correction"
 CORRECTED_TO_KNOWN = "correction to a fact already known"
+GIVER_REPLACED = "replaced by its giver"
 
 _UNDER_KEY = "collection_id = %(collection)s AND key = %(key)s AND corrected_at IS NULL"
 _BEGUN = f"""{_UNDER_KEY} AND valid_from <= %(start)s
@@ -31,6 +33,13 @@ WITH RECURSIVE chain(id) AS (
     SELECT %(start)s::int8 UNION
     SELECT (SELECT successor_id FROM memory_memory WHERE id = chain.id) FROM chain
 ) SELECT FROM chain WHERE id = %(end)s LIMIT 1
+"""
+_PREDECESSORS = """
+WITH RECURSIVE chain(id, was_wrong) AS (
+    SELECT id, corrected_at IS NOT NULL FROM memory_memory WHERE successor_id = %(id)s UNION
+    SELECT m.id, m.corrected_at IS NOT NULL FROM chain
+    JOIN memory_memory m ON m.successor_id = chain.id
+) SELECT * FROM chain
 """
 _MERGE_LINEAGES = "UPDATE memory_memory SET lineage = %(kept)s WHERE lineage = %(merged)s"
 
@@ -44,7 +53,7 @@ class Rival:
     @property
     def is_version(self) -> bool:
         """Whether the two are versions of one thing, to be erased together."""
-        return self.why in (SAME_KEY, CALLER_SAID, SAID_AGAIN)
+        return self.why in (SAME_KEY, CALLER_SAID, SAID_AGAIN, GIVER_REPLACED)
 
 
 def rivals_by_key(memory: Memory) -> list[Rival]:
@@ -109,6 +118,7 @@ def close_earlier(write: Write, memory: Memory, rivals: list[Rival]) -> list[Riv
             rival.memory.restated = [time for time in rival.memory.restated if time <= start]
             store.save(rival.memory)
             write.create(resumed)
+            inherit_origin(rival.memory, resumed)
             rivals.append(Rival(resumed, rival.why, rival.by_rule))
     return earlier
 
@@ -130,6 +140,11 @@ def place(write: Write, memory: Memory, rivals: list[Rival]) -> list[Memory]:
 def leads_to(start: Memory, end: Memory) -> bool:
     """Whether one was superseded, in any number of steps, by the other."""
     return bool(start.successor_id and fetch(_LEADS_TO, {"start": start.pk, "end": end.pk}))
+
+
+def predecessors(memory: Memory) -> dict[int, bool]:
+    """All that it replaced, in any number of steps, and whether each had been wrong."""
+    return dict(fetch(_PREDECESSORS, {"id": memory.pk}))
 
 
 def _link(write: Write, rival: Rival, earlier: Memory, later: Memory) -> None:

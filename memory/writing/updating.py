@@ -19,7 +19,7 @@ from memory.index.traits import TRAITS, join_thread, set_traits
 from memory.models import Memory, Status
 from memory.writing import store, succession
 from memory.writing.drafts import Draft, make_draft, values_for_update
-from memory.writing.identity import IDENTITY_FIELDS, external_key, fingerprint
+from memory.writing.identity import IDENTITY_FIELDS, fingerprint, own_external_key
 from memory.writing.session import Write, locate, open_memory
 
 _INDEXED_FIELDS = frozenset(
@@ -124,7 +124,7 @@ def _with_derived_fields(memory: Memory, changes: dict[str, Any]) -> Memory:
         setattr(after, name, value)
     followed_at = None if memory.status == Status.CURRENT else memory.valid_until
     after.valid_until = min(filter(None, (after.stated_until, followed_at)), default=None)
-    after.external_key = external_key(after.source, after.external_id)
+    after.external_key = own_external_key(after)
     set_traits(after)
     if changes.keys() & IDENTITY_FIELDS:
         after.fingerprint = fingerprint(after)
