@@ -12,6 +12,7 @@ from django.db import InterfaceError, OperationalError
 from core.arguments import Arguments, parse_arguments
 from core.caller import CAPABILITIES, Caller
 from core.errors import NotFound, Unavailable
+from core.watching import watched
 
 D = TypeVar("D")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -136,6 +137,11 @@ def get_tool(name: str) -> Tool:
 
 def call(caller: Caller, name: str, arguments: Any) -> Result:
     """Check the caller's permission and the arguments, then run the tool."""
+    with watched(caller, name):
+        return _run(caller, name, arguments)
+
+
+def _run(caller: Caller, name: str, arguments: Any) -> Result:
     started = time.perf_counter()
     chosen = get_tool(name)
     caller.require(chosen.capability)

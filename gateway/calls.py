@@ -5,6 +5,7 @@ from typing import Any, TypedDict
 
 from core import registry
 from core.errors import FerneryError
+from core.watching import watched
 from gateway.callers import Admitted
 from gateway.idempotency import run_once
 
@@ -22,12 +23,13 @@ def call_tool(admitted: Admitted, name: str, arguments: Any) -> Answer:
         result = registry.call(admitted.caller, name, arguments)
         return Answer(ok=True, tool=name, ms=result.ms, text=result.text, data=result.data)
 
-    tool = registry.get_tool(name)
-    if tool.effect is registry.Effect.READS:
-        return run()
-    # A key that has lost a capability loses its stored replies too.
-    admitted.caller.require(tool.capability)
-    return run_once(admitted, name, arguments, run)
+    with watched(admitted.caller, name):
+        tool = registry.get_tool(name)
+        if tool.effect is registry.Effect.READS:
+            return run()
+        # A key that has lost a capability loses its stored replies too.
+        admitted.caller.require(tool.capability)
+        return run_once(admitted, name, arguments, run)
 
 
 def mcp_result(admitted: Admitted, answer: Answer) -> dict[str, Any]:

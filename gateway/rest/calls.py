@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 
 from core import registry
+from core.watching import watched
 from gateway.calls import Answer, call_tool, mcp_failure, mcp_result
 from gateway.encoding import json_response
 from gateway.failures import error_response, translate
@@ -18,8 +19,9 @@ class ToolView(ApiView):
     http_method_names = ["post"]
 
     def post(self, request: Request, name: str) -> HttpResponse:
-        arguments = self.arguments()
-        answer = call_tool(self.admitted, name, arguments)
+        with watched(self.admitted.caller, name):
+            arguments = self.arguments()
+            answer = call_tool(self.admitted, name, arguments)
         if registry.get_tool(name).follow:
             return Unsettled(self, arguments, answer)
         return self.render(answer)
