@@ -7,29 +7,22 @@ Texts are as near each other as the words they share.
 """
 
 import hashlib
-import json
 import re
 import threading
-from contextlib import suppress
-from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 
+from tests.fakes.serving import HANG_UP, FakeServer, Raw, Request
 
-@dataclass(frozen=True)
-class Call:
-    path: str
-    body: dict
-    authorization: str | None
 
+class Call(Request):
     @property
     def texts(self):
         texts = self.body.get("input") or self.body.get("documents") or self.body.get("texts")
         return [texts] if isinstance(texts, str) else texts or []
 
 
-class FakeModelServer:
+class FakeModelServer(FakeServer):
     """Every attribute may be changed while it runs.
 
     dimensions: the length of its vectors.
@@ -44,6 +37,8 @@ class FakeModelServer:
     calls: every request it received, also while down.
     """
 
+    call_type = Call
+
     def __init__(self, dimensions=64, *, key="", fail_on_text=None, fail_on_word=None):
         self.dimensions = dimensions
         self.key = key
@@ -57,17 +52,9 @@ class FakeModelServer:
         self._lock = threading.Lock()
         self._stopped = threading.Event()
 
-    def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.fake = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
     def __exit__(self, *_):
         self._stopped.set()
-        self._server.shutdown()
-        self._server.server_close()
+        super().__exit__()
 
     @property
     def texts(self):
@@ -82,15 +69,15 @@ class FakeModelServer:
         return total / np.linalg.norm(total)
 
     def answer(self, call):
-        """A status and a body, or None to hang up."""
         with self._lock:
             before = len(self.texts)
             self.calls.append(call)
         if self.stalled:
             self._stopped.wait()
         if self.down or self._stopped.is_set():
-            return None
-        return self.reply(*self._route(call, before))
+            return HANG_UP
+        status, body = self.reply(*self._route(call, before))
+        return Raw(body, status)
 
     def _route(self, call, texts_before):
         if self.key and call.authorization != f"Bearer {self.key}":
@@ -128,25 +115,6 @@ class FakeModelServer:
         if len(scores) > 32:
             return _error(413, "The batch is larger than 32.")
         return 200, [{"index": i, "score": score} for i, score in ranked]
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        answer = self.server.fake.answer(Call(self.path, body, self.headers["Authorization"]))
-        if answer is None:
-            return
-        status, reply = answer
-        content = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
-        with suppress(ConnectionError):
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(content)))
-            self.end_headers()
-            self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass
 
 
 def _words(text):

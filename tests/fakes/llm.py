@@ -1,63 +1,61 @@
-"""A language model on loopback: OpenAI's `POST /v1/chat/completions`, without streaming.
+"""A language model on loopback: OpenAI's `POST /v1/chat/completions`, with streams and tools.
 
 with FakeLanguageModel() as model:
     model.say("First answer.", {"a": "JSON answer"}, Failure(503))
+    model.say(Use("memory_recall", {"query": "gate"}), lambda call: call.results[-1])
+    model.say(["Half an ", pause := Pause(), "answer."])
+    model.default = Use("memory_stats")  # It loops.
+
+A server in another process reaches it when given `model.environment`.
 """
 
 import json
 import threading
 from collections import deque
-from contextlib import suppress
-from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.fakes.llm_replies import Failure, Pause, Use, Writing
+from tests.fakes.serving import HANG_UP, FakeServer, Raw, Request
+
+__all__ = ["HANG_UP", "Call", "Failure", "FakeLanguageModel", "Pause", "Raw", "Use"]
 
 
-@dataclass(frozen=True)
-class Call:
-    path: str
-    body: dict
-    authorization: str | None
-
+class Call(Request):
     @property
     def prompt(self):
-        return "\n".join(message["content"] for message in self.body["messages"])
+        return "\n".join(message["content"] or "" for message in self.body["messages"])
+
+    @property
+    def tools(self):
+        """The names of those offered."""
+        return [tool["function"]["name"] for tool in self.body.get("tools", [])]
+
+    @property
+    def results(self):
+        """What the tools answered."""
+        return [each["content"] for each in self.body["messages"] if each["role"] == "tool"]
 
 
-@dataclass(frozen=True)
-class Failure:
-    status: int
-    message: str = "The server had an error."
-    code: str | None = None
-    retry_after: object = None
-
-
-@dataclass(frozen=True)
-class Raw:
-    """A response sent as it is: bytes, or a value in JSON."""
-
-    body: object
-    status: int = 200
-    headers: dict = field(default_factory=dict)
-
-
-HANG_UP = object()
-
-
-class FakeLanguageModel:
+class FakeLanguageModel(FakeServer):
     """Every attribute may be changed while it runs. A token is a word.
 
-    A reply is a text, a dict (the model writes it as JSON), a `Failure`, a `Raw`, `HANG_UP`, or a
-    function from the `Call` to one of these.
+    A reply is a text, a dict (the model writes it as JSON), a `Use`, a `Failure`, a `Raw`,
+    `HANG_UP`, a list, or a function from the `Call` to one of these. A list is one reply in
+    pieces: texts and `Use`s, and in a stream also a `Pause`, a `Failure` or `HANG_UP`.
 
     default: the reply once those given to `say` are used up.
     key: the bearer key it demands, if any.
     down: closes each connection without an answer.
     stalled: holds each request until `release` is called or the server stops.
-    unsupported: the parameters it refuses, of `max_tokens` and `response_format`.
+    unsupported: the parameters it refuses, of `max_tokens`, `response_format`, `stream_options`
+        and `tools`.
     reports_usage: whether completions have `usage`.
+    streams: whether it heeds `stream`.
+    omits: what the fragments of tool calls lack, of `id` and `index`.
     calls: every request it received, also while down.
     asked: an event, set by each request.
     """
+
+    call_type = Call
 
     def __init__(self, *, key=""):
         self.default = "OK"
@@ -66,23 +64,25 @@ class FakeLanguageModel:
         self.stalled = False
         self.unsupported = set()
         self.reports_usage = True
+        self.streams = True
+        self.omits = set()
         self.calls = []
         self.asked = threading.Event()
         self._script = deque()
         self._released = threading.Event()
 
-    def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.fake = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
     def __exit__(self, *_):
         self.down = True
         self.release()
-        self._server.shutdown()
-        self._server.server_close()
+        super().__exit__()
+
+    @property
+    def environment(self):
+        return {
+            "FERNERY_LLM_URL": self.url,
+            "FERNERY_LLM_KEY": self.key,
+            "FERNERY_LLM_MODEL": "fake",
+        }
 
     def say(self, *replies):
         """Queue one reply for each of the next requests."""
@@ -98,7 +98,6 @@ class FakeLanguageModel:
         return [call.prompt for call in self.calls]
 
     def answer(self, call):
-        """A `Raw`, or `HANG_UP`."""
         self.calls.append(call)
         self.asked.set()
         if self.stalled:
@@ -109,13 +108,22 @@ class FakeLanguageModel:
         if callable(reply):
             reply = reply(call)
         if isinstance(reply, Failure):
-            kind = "server_error" if reply.status >= 500 else "invalid_request_error"
-            error = {"message": reply.message, "type": kind, "param": None, "code": reply.code}
             headers = {} if reply.retry_after is None else {"Retry-After": str(reply.retry_after)}
-            return Raw({"error": error}, reply.status, headers)
-        if isinstance(reply, str | dict):
-            return self._completion(call, reply if isinstance(reply, str) else json.dumps(reply))
-        return reply
+            return Raw(reply.body, reply.status, headers)
+        if isinstance(reply, dict):
+            reply = json.dumps(reply)
+        if not isinstance(reply, str | Use | list):
+            return reply
+        pieces = reply if isinstance(reply, list) else [reply]
+        writing = Writing(call, pieces, number=len(self.calls), reports_usage=self.reports_usage)
+        if self.streams and call.body.get("stream"):
+            return Raw(writing.streamed(omits=self.omits, wait=self._wait))
+        return Raw(writing.whole())
+
+    def _wait(self, pause):
+        pause.reached.set()
+        while not (self.down or pause.released.wait(0.05)):
+            pass
 
     def _next(self):
         try:
@@ -136,51 +144,28 @@ class FakeLanguageModel:
             return Failure(400, advice, "unsupported_parameter")
         if "response_format" in refused:
             return Failure(400, "'response_format.type' cannot be 'json_object'.")
+        if refused:
+            return Failure(400, f"This model does not support {min(refused)}.")
         if "response_format" in call.body and "json" not in call.prompt.lower():
             return Failure(400, "For this 'response_format', the messages must mention JSON.")
+        if call.body.get("tools") == []:
+            return Failure(400, "'tools' cannot be empty.")
+        if not _pairs_up(call.body["messages"]):
+            return Failure(400, "Each of 'tool_calls' must be followed by one 'tool' message.")
         return None
 
-    def _completion(self, call, text):
-        words = text.split()
-        most = call.body.get("max_completion_tokens") or call.body.get("max_tokens") or len(words)
-        is_cut = len(words) > most
-        content = " ".join(words[:most]) if is_cut else text
-        choice = {
-            "index": 0,
-            "message": {"role": "assistant", "content": content, "refusal": None},
-            "finish_reason": "length" if is_cut else "stop",
-        }
-        body = {
-            "id": f"chatcmpl-{len(self.calls)}",
-            "object": "chat.completion",
-            "created": 1_700_000_000,
-            "model": call.body["model"],
-            "choices": [choice],
-        }
-        if self.reports_usage:
-            read, written = len(call.prompt.split()), len(content.split())
-            body["usage"] = {
-                "prompt_tokens": read,
-                "completion_tokens": written,
-                "total_tokens": read + written,
-            }
-        return Raw(body)
 
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        reply = self.server.fake.answer(Call(self.path, body, self.headers["Authorization"]))
-        if reply is HANG_UP:
-            return
-        content = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
-        headers = {"Content-Type": "application/json", "Content-Length": str(len(content))}
-        with suppress(ConnectionError):
-            self.send_response(reply.status)
-            for name, value in (headers | reply.headers).items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass
+def _pairs_up(messages):
+    waiting = []
+    for message in messages:
+        if message["role"] == "tool":
+            if message.get("tool_call_id") not in waiting:
+                return False
+            waiting.remove(message["tool_call_id"])
+            continue
+        if waiting:
+            return False
+        waiting = [call["id"] for call in message.get("tool_calls", [])]
+        if len(set(waiting)) < len(waiting) or not all(waiting):
+            return False
+    return not waiting

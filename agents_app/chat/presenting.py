@@ -1,0 +1,98 @@
+"""Rows as the shapes that chat answers with."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from django.db.models.functions import Left
+
+from agents_app.chat.access import Reach
+from agents_app.chat.shapes import PartData, Summary, TurnData, UsedMemory
+from agents_app.models import Conversation, Part, Turn
+from core.registry import all_tools
+from memory.models import Memory
+from memory.rendering import one_line
+
+TITLE_CHARS = 80
+_EXCERPT_CHARS = 200
+
+
+def summary(conversation: Conversation, opening: str | None) -> Summary:
+    title = one_line(opening or "") or "Untitled"
+    return {
+        "id": conversation.uid,
+        "agent": conversation.agent.uid,
+        "title": title if len(title) <= TITLE_CHARS else title[: TITLE_CHARS - 1] + "…",
+        "created_at": conversation.created_at.isoformat(),
+        "updated_at": conversation.updated_at.isoformat(),
+    }
+
+
+def turns_data(
+    conversation: Conversation, turns: Sequence[Turn], reach: Reach | None = None
+) -> list[TurnData]:
+    """With `reach`, a reply that drew on anything beyond it is withheld."""
+    parts = list(Part.objects.filter(turn__in=turns).order_by("index"))
+    by_turn = defaultdict(list)
+    for part, data in zip(parts, parts_data(conversation, parts), strict=True):
+        by_turn[part.turn_id].append(data)
+    for turn in turns:
+        if reach and not reach.covers(turn.borrowed):
+            for data in by_turn[turn.pk]:
+                data.update({"state": "withheld", "text": "", "arguments": "", "memories": []})
+    return [_turn(turn, by_turn[turn.pk]) for turn in turns]
+
+
+def parts_data(conversation: Conversation, parts: Sequence[Part]) -> list[PartData]:
+    used = _used(conversation, {uid for part in parts for uid in part.memories})
+    titles = {tool.name: tool.title for tool in all_tools()}
+    return [_part(part, titles, used) for part in parts]
+
+
+def _turn(turn: Turn, parts: list[PartData]) -> TurnData:
+    return {
+        "id": turn.uid,
+        "number": turn.number,
+        "client_id": turn.client_id,
+        "message": turn.message or None,
+        "status": str(turn.status),
+        "code": turn.code or None,
+        "notice": turn.notice or None,
+        "parts": parts,
+        "tokens": turn.tokens,
+        "created_at": turn.created_at.isoformat(),
+    }
+
+
+def _part(part: Part, titles: Mapping[str, str], used: Mapping[str, UsedMemory]) -> PartData:
+    return {
+        "index": part.index,
+        "kind": "tool" if part.tool else "text",
+        "state": str(part.state),
+        "text": part.text,
+        "tool": part.tool or None,
+        "title": titles.get(part.tool, part.tool or None),
+        "arguments": part.arguments,
+        "code": part.code or None,
+        "memories": [used[uid] for uid in part.memories if uid in used],
+        "ms": part.ms,
+    }
+
+
+def _used(conversation: Conversation, uids: Iterable[str]) -> dict[str, UsedMemory]:
+    rows = Memory.objects.filter(uid__in=uids).values_list(
+        "uid",
+        "space",
+        "space__uid",
+        "space__agent__name",
+        "space__name",
+        Left("text", _EXCERPT_CHARS),
+    )
+    return {
+        uid: {
+            "id": uid,
+            "space": space_uid,
+            "owner": None if space == conversation.agent.space_id else agent or name or space_uid,
+            "text": one_line(text),
+        }
+        for uid, space, space_uid, agent, name, text in rows
+    }

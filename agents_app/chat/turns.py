@@ -1,0 +1,90 @@
+"""Posting a message, and stopping the reply to it."""
+
+from typing import Annotated, NamedTuple
+
+from django.db import transaction
+from django.db.models import Max
+from django.db.models.functions import Now
+from django.utils import timezone
+from pydantic import StringConstraints
+
+from agents_app.chat import access, journal
+from agents_app.chat.shapes import Emit
+from agents_app.models import Conversation, Turn
+from core import limits
+from core.arguments import Arguments, Name, parse_arguments
+from core.caller import Caller
+from core.errors import Conflict, TooLarge
+from core.secrets import redact
+
+
+class _Message(Arguments):
+    text: Annotated[
+        str,
+        StringConstraints(
+            strip_whitespace=True, min_length=1, max_length=limits.CHAT_MESSAGE_CHARS
+        ),
+    ]
+    client_id: Name
+
+
+class Posted(NamedTuple):
+    turn: str
+    """The id to give `run_turn`, which has `journal.LEASE` to begin."""
+    is_new: bool
+    """False for a repeat of a `client_id`, which changes and emits nothing."""
+
+
+def post_message(
+    *, caller: Caller, conversation: str, text: object, client_id: object, emit: Emit
+) -> Posted:
+    """Keep a message, less its secrets, as a running turn. Checks `text` and `client_id` itself.
+
+    Raises `Conflict` while another turn runs, and `Forbidden` if the agent is paused.
+    """
+    given = parse_arguments(_Message, {"text": text, "client_id": client_id})
+    message = redact(given.text)[0]
+    with transaction.atomic():
+        row = access.find(caller, conversation, lock=True)
+        access.speaker_in(caller, row)
+        journal.reap(row)
+        if earlier := row.turns.filter(client_id=given.client_id).first():
+            if earlier.message not in ("", message):
+                raise Conflict("This client_id was used for another message. Send a new one.")
+            return Posted(earlier.uid, is_new=False)
+        turn = Turn.objects.create(
+            conversation=row,
+            number=_next_number(row),
+            client_id=given.client_id,
+            message=message,
+            leased_until=Now() + journal.LEASE,
+        )
+        row.updated_at = timezone.now()
+        row.save(update_fields=["updated_at"])
+        event = journal.turn_event(row, turn)
+    emit(event)
+    return Posted(turn.uid, is_new=True)
+
+
+def request_stop(*, caller: Caller, conversation: str, emit: Emit) -> bool:
+    """End the running turn now, keeping what it has written. False if there was none.
+
+    Whichever process runs it writes no more, and hangs up on the model within a second.
+    """
+    with transaction.atomic():
+        row = access.find(caller, conversation, lock=True)
+        if not (turn := row.turns.filter(status=Turn.Status.RUNNING).first()):
+            return False
+        journal.end(turn, Turn.Status.STOPPED)
+        event = journal.turn_event(row, turn)
+    emit(event)
+    return True
+
+
+def _next_number(conversation: Conversation) -> int:
+    if conversation.turns.filter(status=Turn.Status.RUNNING).exists():
+        raise Conflict("The last message is still being answered. Wait for it, or stop it.")
+    last = conversation.turns.aggregate(last=Max("number", default=0))["last"]
+    if last >= limits.CHAT_TURNS:
+        raise TooLarge(f"A conversation holds {limits.CHAT_TURNS} messages. Start a new one.")
+    return last + 1
