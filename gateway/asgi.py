@@ -136,7 +136,7 @@ class Gateway:
         self, headers: dict[str, str], scope: Scope, receive: Receive, send: Send
     ) -> None:
         try:
-            admitted = await self._calls.run(admit, headers)
+            admitted = await self._calls.run(admit, headers, "mcp")
         except Exception as error:
             await respond(error_response(error), send)
         else:

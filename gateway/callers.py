@@ -15,6 +15,7 @@ from django.http import HttpRequest, parse_cookie
 
 from accounts import tokens
 from accounts.models import ApiKey, User
+from agents_app.callers import paused
 from core import hooks
 from core.caller import Caller, SpaceRef
 from core.errors import Unauthenticated
@@ -28,10 +29,12 @@ _FIND_KEY = f"""
            CASE WHEN k.revoked_at IS NOT NULL THEN 'was revoked'
                 WHEN k.expires_at <= statement_timestamp() THEN 'has expired'
                 WHEN NOT u.is_active THEN 'belongs to a deactivated account' END,
-           k.last_used_at > statement_timestamp() - interval '{_LAST_USE_STEP.seconds} seconds'
+           k.last_used_at > statement_timestamp() - interval '{_LAST_USE_STEP.seconds} seconds',
+           a.id, a.capabilities, CASE WHEN a.paused_at IS NOT NULL THEN a.name END
     FROM accounts_apikey k
     JOIN accounts_user u ON u.id = k.user_id
     JOIN memory_space s ON s.id = k.space_id
+    LEFT JOIN agents_app_agent a ON a.space_id = k.space_id
     WHERE k.digest = $1
 """
 
@@ -45,12 +48,13 @@ class Admitted:
     idempotency_key: str | None = None
 
 
-def admit(headers: Mapping[str, str]) -> Admitted:
+def admit(headers: Mapping[str, str], door: str = "rest") -> Admitted:
     """The way in for REST and MCP alike. `headers` is read by lower-case names."""
     secret = required_key(headers)
-    caller = key_caller(secret)
+    caller, paused_name = _look_up(secret, door)
+    # Counted first, so that a paused agent's retries cannot flood the wire.
     rate_limit.count_request(caller)
-    return Admitted(caller, secret, headers.get("idempotency-key"))
+    return Admitted(_let_in(caller, paused_name), secret, headers.get("idempotency-key"))
 
 
 def required_key(headers: Mapping[str, str]) -> str:
@@ -64,27 +68,43 @@ def presented_key(headers: Mapping[str, str]) -> str:
     return (secret if scheme.lower() == "bearer" else headers.get("x-api-key", "")).strip()
 
 
-def key_caller(secret: str) -> Caller:
+def key_caller(secret: str, door: str = "rest") -> Caller:
+    return _let_in(*_look_up(secret, door))
+
+
+def _let_in(caller: Caller, paused_name: str | None) -> Caller:
+    if paused_name is not None:
+        raise paused(paused_name)
+    return hooks.widened(caller)
+
+
+def _look_up(secret: str, door: str) -> tuple[Caller, str | None]:
+    """The caller, and the name of its agent if that is paused."""
     database = connections[DEFAULT_DB_ALIAS]
     database.ensure_connection()
     with database.wrap_database_errors, psycopg.RawCursor(database.connection) as cursor:
         row = cursor.execute(_FIND_KEY, [tokens.digest(secret)], prepare=True).fetchone()
     if row is None:
         raise Unauthenticated("This API key is not known here. Check that it was copied whole.")
-    key_id, user_id, space_pk, space_uid, capabilities, collection, problem, used_lately = row
+    key_id, user_id, space_pk, space_uid, capabilities, collection, problem, used_lately = row[:8]
+    agent_id, agent_may, paused_name = row[8:]
     if problem:
         raise Unauthenticated(f"This API key {problem}. Use another.")
     if not used_lately:
         stale = Q(last_used_at=None) | Q(last_used_at__lte=Now() - _LAST_USE_STEP)
         ApiKey.objects.filter(stale, pk=key_id).update(last_used_at=Now())
+    if agent_id is not None:
+        capabilities = set(capabilities) & set(agent_may)
     caller = Caller(
         space=SpaceRef(space_pk, space_uid),
         capabilities=frozenset(capabilities),
         collection=collection,
         user_id=user_id,
         key_id=key_id,
+        agent_id=agent_id,
+        door=door,
     )
-    return hooks.widened(caller)
+    return caller, paused_name
 
 
 def has_session(cookies: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from django.db.models import QuerySet
 from django.utils import timezone
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field
 
 from accounts import tokens
 from accounts.models import ApiKey
@@ -20,25 +20,27 @@ KEY_PREFIX = "fr_"
 _VISIBLE_CHARS = len(KEY_PREFIX) + 6
 
 
+def known_capabilities(given: list[str]) -> list[str]:
+    """Each once, in the usual order."""
+    if unknown := sorted(set(given) - ALL_CAPABILITIES):
+        raise ValueError(f"{unknown[0][:40]!r} is not one of {', '.join(CAPABILITIES)}")
+    return [each for each in CAPABILITIES if each in given]
+
+
+def _in_the_future(given: datetime) -> datetime:
+    if given <= timezone.now():
+        raise ValueError("must lie in the future")
+    return given
+
+
+Future = Annotated[Time, AfterValidator(_in_the_future)]
+
+
 class NewKey(Arguments):
     name: Name
-    capabilities: Annotated[list[str], Field(min_length=1)]
+    capabilities: Annotated[list[str], Field(min_length=1), AfterValidator(known_capabilities)]
     collection: Name | None = None
-    expires_at: Time | None = None
-
-    @field_validator("capabilities")
-    @classmethod
-    def _known_and_in_order(cls, given: list[str]) -> list[str]:
-        if unknown := sorted(set(given) - ALL_CAPABILITIES):
-            raise ValueError(f"{unknown[0][:40]!r} is not one of {', '.join(CAPABILITIES)}")
-        return [each for each in CAPABILITIES if each in given]
-
-    @field_validator("expires_at")
-    @classmethod
-    def _in_the_future(cls, given: datetime | None) -> datetime | None:
-        if given and given <= timezone.now():
-            raise ValueError("must lie in the future")
-        return given
+    expires_at: Future | None = None
 
 
 def create_key(
@@ -62,7 +64,7 @@ def create_key(
             "expires_at": expires_at,
         },
     )
-    deadline = _deadline(caller)
+    deadline = key_deadline(caller)
     _refuse_wider(wanted, caller, deadline)
     secret = KEY_PREFIX + tokens.new_token()
     key = ApiKey.objects.create(
@@ -83,11 +85,15 @@ def create_operator_key(*, email: str, capabilities: frozenset[str] | None = Non
     granted = list(ALL_CAPABILITIES if capabilities is None else capabilities)
     # Checked first, so that a misspelt capability leaves no account behind.
     wanted = parse_arguments(NewKey, {"name": "Command line", "capabilities": granted})
+    caller = operator_caller(email)
+    return create_key(caller=caller, name=wanted.name, capabilities=wanted.capabilities)[1]
+
+
+def operator_caller(email: str) -> Caller:
     user = find_or_create_user(email=email)
     if not user.is_active:
         raise Forbidden(f"{user.email} is deactivated. Activate the account in the admin first.")
-    caller = Caller(space=user.space.ref, user_id=user.pk)
-    return create_key(caller=caller, name=wanted.name, capabilities=wanted.capabilities)[1]
+    return Caller(space=user.space.ref, user_id=user.pk)
 
 
 def list_keys(caller: Caller) -> QuerySet[ApiKey]:
@@ -98,7 +104,7 @@ def list_keys(caller: Caller) -> QuerySet[ApiKey]:
     )
     if caller.collection is not None:
         keys = keys.filter(collection=caller.collection)
-    if deadline := _deadline(caller):
+    if deadline := key_deadline(caller):
         keys = keys.filter(expires_at__lte=deadline)
     return keys.order_by("-pk")
 
@@ -117,7 +123,8 @@ def revoke_key(*, caller: Caller, uid: str) -> ApiKey:
     return key
 
 
-def _deadline(caller: Caller) -> datetime | None:
+def key_deadline(caller: Caller) -> datetime | None:
+    """When the caller's key expires. Nothing that it grants may last longer."""
     if caller.key_id is None:
         return None
     return ApiKey.objects.values_list("expires_at", flat=True).get(pk=caller.key_id)

@@ -1,4 +1,4 @@
-"""Counts language-model tokens against the user who owns a space."""
+"""Counts language-model tokens against the user who answers for a space."""
 
 from datetime import date
 
@@ -6,13 +6,14 @@ from django.db import transaction
 from django.db.models import F
 
 from accounts.models import TokenUsage, User
+from core import hooks
 
 
 @transaction.atomic
 def charge_tokens(space_id: int, purpose: str, day: date, tokens: int, limit: int | None) -> bool:
     # The user's row orders the charges of every purpose.
-    user = User.objects.select_for_update(no_key=True).filter(space_id=space_id).first()
-    if not user or (limit is not None and sum(tokens_used(space_id, day).values()) >= limit):
+    user = User.objects.select_for_update(no_key=True).filter(pk=_account(space_id)).first()
+    if not user or (limit is not None and sum(_used_by(user.pk, day).values()) >= limit):
         return False
     row = {"user": user, "day": day, "purpose": purpose}
     if not TokenUsage.objects.filter(**row).update(tokens=F("tokens") + tokens):
@@ -21,5 +22,15 @@ def charge_tokens(space_id: int, purpose: str, day: date, tokens: int, limit: in
 
 
 def tokens_used(space_id: int, day: date) -> dict[str, int]:
-    rows = TokenUsage.objects.filter(user__space_id=space_id, day=day, tokens__gt=0)
+    return _used_by(_account(space_id), day)
+
+
+def _account(space_id: int) -> int:
+    """The user's primary key, or 0 if the space has none."""
+    own = User.objects.filter(space_id=space_id).values_list("pk", flat=True).first()
+    return own or next(filter(None, (ask(space_id) for ask in hooks.space_account)), 0)
+
+
+def _used_by(user_id: int, day: date) -> dict[str, int]:
+    rows = TokenUsage.objects.filter(user=user_id, day=day, tokens__gt=0)
     return dict(rows.order_by("purpose").values_list("purpose", "tokens"))

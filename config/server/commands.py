@@ -67,17 +67,28 @@ def worker(data_dir: DataDir = None) -> None:
 
 def create_key(
     email: Email,
+    agent: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Make the key this agent's, to its own memory."),
+    ] = None,
     capabilities: Annotated[
-        str | None, typer.Option(help="Comma-separated, such as read,write. Default: all.")
+        str | None,
+        typer.Option(
+            help="Comma-separated, such as read,write. Default: all, less manage for an agent."
+        ),
     ] = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Print a new API key, creating the account if it is missing."""
+    """Print a new API key, creating the account or the agent if it is missing."""
     chosen = None if capabilities is None else frozenset(capabilities.replace(",", " ").split())
     with _django(data_dir), redirect_stdout(sys.stderr):
         from accounts.services import create_operator_key
+        from agents_app.services.keys import create_operator_agent_key
 
-        key = create_operator_key(email=email, capabilities=chosen)
+        if agent is None:
+            key = create_operator_key(email=email, capabilities=chosen)
+        else:
+            key = create_operator_agent_key(email=email, agent=agent, capabilities=chosen)
     print(key)
 
 

@@ -1,0 +1,1 @@
+"""What the tools, the pages and the REST resources do to agents, grants and offers."""
