@@ -4,13 +4,14 @@ from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
 from django.urls import include, path
 
-from core.pages import NavEntry, navigation
+from core.pages import NavEntry, navigation, switcher
 
 admin.site.site_header = admin.site.site_title = "Fernery admin"
 
 urlpatterns = [
     path("", include("accounts.pages.urls")),
     path("", include("memory.pages.urls")),
+    path("app/spaces/", switcher.spaces, name="spaces"),
     path("", include("agents_app.pages.urls")),
     path("", include("orgs.pages.urls")),
     # Ahead of the admin's own, which would take passwords without allauth's rate limit.

@@ -21,7 +21,7 @@ class NavEntry:
     """The name of a URL that takes no arguments."""
     order: int
     section: str = ""
-    """The heading over neighbouring entries that name the same one."""
+    """The heading over the entries that name it. Sections are ordered by their first entries."""
     shortcut: str = ""
     visible: Callable[[HttpRequest], bool] = lambda request: True
 

@@ -5,7 +5,7 @@ While one runs, the script prefix keeps every address that it reverses inside th
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import wraps
 from typing import Any, NamedTuple
@@ -83,7 +83,7 @@ def _links_under(prefix: str) -> Iterator[None]:
         set_script_prefix(before)
 
 
-def at_home() -> Any:
+def at_home() -> AbstractContextManager[None]:
     """Within this context, addresses are reversed as if no space were being visited."""
     return _links_under("/")
 

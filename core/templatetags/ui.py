@@ -18,11 +18,13 @@ from django.utils.html import format_html, format_html_join
 from lucide.templatetags.lucide import lucide
 
 from core import limits
-from core.pages import navigation
+from core.pages import NavEntry, navigation, url_in, visit_of
 from core.pages.fields import as_tag
+from core.pages.visiting import Allowed, is_visitable
 
 register = template.Library()
 register.filter(as_tag)
+register.simple_tag(url_in)
 
 _RECENT = timedelta(days=1)
 _JUST_NOW = timedelta(minutes=1)
@@ -42,12 +44,23 @@ def upload_limit() -> int:
 
 @register.inclusion_tag("parts/navigation.html")
 def side_navigation(request: HttpRequest) -> dict[str, Any]:
-    links = [(entry, reverse(entry.route)) for entry in navigation if entry.visible(request)]
+    """On a visit, it lists that space's pages alone."""
+    entries = [entry for entry in navigation if entry.visible(request)]
+    if visit := visit_of(request):
+        may_see = Allowed(visit, "see")
+        entries = [each for each in entries if is_visitable(each.route) and may_see[each.route]]
+    links = [(entry, reverse(entry.route)) for entry in entries]
+    sections: dict[str, list[tuple[NavEntry, str]]] = {}
+    for entry, url in links:
+        sections.setdefault(entry.section, []).append((entry, url))
     above = [url for _, url in links if request.path.startswith(url)]
-    return {
-        "links": [{"entry": entry, "url": url} for entry, url in links],
-        "current": max(above, key=len, default=None),
-    }
+    return {"sections": list(sections.items()), "current": max(above, key=len, default=None)}
+
+
+@register.simple_tag
+def url_at_home(route: str, *args: Any) -> str:
+    """For a link that must lead out of a visited space."""
+    return url_in(None, route, *args)
 
 
 @register.inclusion_tag("parts/field.html")

@@ -1,6 +1,6 @@
 """Reading conflicts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -50,6 +50,10 @@ def opponents(scope: Scope, pks: Sequence[int]) -> dict[int, list[Opponent]]:
 def open_conflicts(space_id: int) -> QuerySet[Conflict]:
     """A conflict also closes by itself, once either fact has ended or is hidden."""
     return Conflict.objects.filter(_is_open(timezone.now()), space_id=space_id)
+
+
+def open_conflicts_in(space_ids: Iterable[int]) -> QuerySet[Conflict]:
+    return Conflict.objects.filter(_is_open(timezone.now()), space__in=list(space_ids))
 
 
 def visible_conflicts(caller: Caller, collection: str | None = None) -> QuerySet[Conflict]:

@@ -13,11 +13,15 @@ MOST_FLAGGED = 1000
 
 def flagged_pks(caller: Caller, viewpoint: Viewpoint) -> list[int]:
     """The newest decisions whose verdict is `review`."""
+    return flagged_among(caller, decisions_of(caller), viewpoint)
+
+
+def flagged_among(caller: Caller, decisions: QuerySet[Decision], viewpoint: Viewpoint) -> list[int]:
     touched = Premise.objects.filter(
         Q(memory=None)
         | Q(memory__revised_at__gt=F("relied_at"))
         | Q(memory__valid_until__lte=viewpoint.as_of),
-        decision__in=decisions_of(caller).filter(dismissed_at=None),
+        decision__in=decisions.filter(dismissed_at=None),
     )
     newest = touched.order_by("-decision_id").values_list("decision_id", flat=True).distinct()
     judged = standings(caller, list(newest[:MOST_FLAGGED]), viewpoint)

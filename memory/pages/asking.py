@@ -39,7 +39,7 @@ def ask(request: HttpRequest, caller: Caller) -> HttpResponse:
     context = {"form": form, "found": found, "has_model": llm.is_configured()}
     if wants_fragment(request):
         return render(request, "memory/parts/ask_results.html", context)
-    form.offer(call(caller, "memory_stats", {"diagnostics": False}).data["collections"])
+    form.offer(call(caller, "memory_stats", {"diagnostics": False}).data["collections"], caller)
     return render(request, "memory/ask.html", context)
 
 

@@ -7,7 +7,8 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from core.caller import Caller
-from core.pages import errors_on, page, panels, submitted
+from core.pages import errors_on, page, submitted, visit_of
+from core.pages.showing import dashboard_panels, waiting_for
 from core.registry import call
 from memory.models import MemoryType
 from memory.pages.conflicts import conflicts_of, count_open
@@ -39,11 +40,8 @@ def dashboard(request: HttpRequest, caller: Caller) -> HttpResponse:
         "collection_names": largest(collections),
         "collections": [(n, collections[n]) for n in largest(collections, COLLECTIONS_SHOWN)],
         "recent": call(caller, "memory_list", {"limit": RECENT_MEMORIES}).data["items"],
-        "panels": [
-            (panel.template, given)
-            for panel in panels
-            if (given := panel.context(caller)) is not None
-        ],
+        "panels": dashboard_panels(request, caller),
+        "waiting": [] if visit_of(request) else waiting_for(caller),
     }
     return render(request, "memory/dashboard.html", context)
 

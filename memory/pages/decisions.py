@@ -119,4 +119,6 @@ urlpatterns = [
     path("app/decisions/<slug:uid>/delete/", delete, name="decision_delete"),
 ]
 
-navigation.add(NavEntry(label="Decisions", icon="signpost", route="decisions", order=28))
+navigation.add(
+    NavEntry(label="Decisions", icon="signpost", route="decisions", section="Memory", order=28)
+)

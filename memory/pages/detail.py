@@ -11,12 +11,14 @@ from django.views.decorators.http import require_POST
 from core.caller import Caller
 from core.errors import InvalidArgument, TooLarge
 from core.pages import errors_on, page, submitted
+from core.pages.showing import panels_of_memory
 from core.registry import call
 from memory.files.attachments import no_such_attachment
 from memory.pages.conflicts import conflicts_of
 from memory.pages.forms import CorrectForm, EditForm
 from memory.pages.history import timeline
 from memory.pages.notices import say_what_followed, say_what_was_redacted
+from memory.pages.owners import changeable
 from memory.pages.uploads import uploaded
 
 _MOMENTS = {
@@ -39,13 +41,14 @@ def show(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
         "period": _days_spoken_of(memory),
         "conflicts": conflicts_of(caller, uid, "open"),
         "timeline": timeline(caller, id=uid),
+        "panels": panels_of_memory(request, caller, memory),
     }
     return render(request, "memory/show.html", context)
 
 
 @page
 def edit(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
-    memory = _get(caller, uid)
+    memory = changeable(caller, uid)
     form = EditForm(submitted(request), memory=memory)
     if form.is_valid():
         if not form.has_changed():
@@ -61,7 +64,7 @@ def edit(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
 
 @page
 def correct(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
-    memory = _get(caller, uid)
+    memory = changeable(caller, uid)
     form = CorrectForm(submitted(request), initial={"text": memory["text"]})
     if form.is_valid():
         if not form.has_changed():
@@ -104,7 +107,7 @@ def feedback(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
 @page
 def delete(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
     if request.method != "POST":
-        return render(request, "memory/delete.html", {"memory": _get(caller, uid)})
+        return render(request, "memory/delete.html", {"memory": changeable(caller, uid)})
     versions = call(caller, "memory_delete", {"id": uid}).data["deleted"]
     messages.success(request, f"Deleted all {versions} versions." if versions > 1 else "Deleted.")
     return redirect("memories")
@@ -113,7 +116,7 @@ def delete(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
 @require_POST
 @page
 def attach(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
-    kept = _get(caller, uid)["attachments"]
+    kept = changeable(caller, uid)["attachments"]
     try:
         added = [{"data": file, "filename": file.name} for file in uploaded(request)]
         if not added:
@@ -128,7 +131,7 @@ def attach(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
 
 @page
 def detach(request: HttpRequest, caller: Caller, uid: str, file_uid: str) -> HttpResponse:
-    memory = _get(caller, uid)
+    memory = changeable(caller, uid)
     files = {each["id"]: each for each in memory["attachments"]}
     if not (file := files.pop(file_uid, None)):
         raise no_such_attachment(file_uid)

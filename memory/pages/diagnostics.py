@@ -15,14 +15,14 @@ from memory.reading.stats import count_memories
 
 @page
 def show(request: HttpRequest, caller: Caller) -> HttpResponse:
-    form = Filters({"collection": request.GET.get("collection", "")})
+    form = Filters({name: request.GET.get(name, "") for name in ("space", "collection")})
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         with errors_on(form):
             context |= _figures(call(caller, "memory_stats", form.filters()).data)
     if wants_fragment(request):
         return render(request, "graph/figures.html", context)
-    form.offer(count_memories(scope_of(caller))["collections"])
+    form.offer(count_memories(scope_of(caller))["collections"], caller)
     return render(request, "graph/diagnostics.html", context)
 
 

@@ -76,5 +76,5 @@ def _render(
     context = {"form": form, "found": found, "filtered": form.is_valid() and form.filters()}
     if wants_fragment(request):
         return render(request, f"memory/parts/{name}_results.html", context)
-    form.offer(call(caller, "memory_stats", {"diagnostics": False}).data["collections"])
+    form.offer(call(caller, "memory_stats", {"diagnostics": False}).data["collections"], caller)
     return render(request, f"memory/{name}.html", context)

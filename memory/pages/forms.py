@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from core.caller import Caller
 from core.pages.fields import Day, JsonObject, Line, Moment, Tags, Text
 from memory.models import Evidence, Hidden, MemoryType, Status
 from memory.retention import LONGEST_DAYS
@@ -34,6 +35,7 @@ class AddForm(forms.Form):
 
 
 class Filters(forms.Form):
+    space = Line(widget=forms.Select)
     type = forms.ChoiceField(choices=[("", "Any"), *MemoryType.choices], required=False)
     collection = Line(widget=forms.Select)
     author = Line()
@@ -43,14 +45,23 @@ class Filters(forms.Form):
     as_of = Day(required=False)
     known_at = Day(required=False)
 
-    def offer(self, collections: dict[str, int]) -> None:
+    def offer(self, collections: dict[str, int], caller: Caller) -> None:
         names = {*largest(collections), self.data.get("collection", "")} - {""}
         choices = [(name, name) for name in sorted(names, key=str.casefold)]
         self.fields["collection"].widget.choices = [("", "All"), *choices]
+        if caller.shared:
+            shared = [(each.uid, caller.owners.get(each.uid, each.uid)) for each in caller.shared]
+            shared.sort(key=lambda choice: choice[1].casefold())
+            self.fields["space"].widget.choices = [
+                ("", "All"),
+                (caller.space.uid, "Yours"),
+                *shared,
+            ]
 
     def filters(self) -> dict[str, Any]:
         given = self.cleaned_data
         filters = {
+            "spaces": given["space"] and [given["space"]],
             "types": given["type"] and [given["type"]],
             **{name: given[name] for name in ("collection", "author", "tags")},
             **{name: given[name] and given[name].isoformat() for name in ("since", "until")},

@@ -41,16 +41,16 @@ STROKES = [
 @page
 def view(request: HttpRequest, caller: Caller) -> HttpResponse:
     form = SearchForm(request.GET)
-    form.offer(count_memories(scope_of(caller))["collections"])
+    form.offer(count_memories(scope_of(caller))["collections"], caller)
     return render(request, "graph/view.html", {"form": form, "kinds": STROKES})
 
 
 urlpatterns = [
     path("app/map/graph/", view, name="graph"),
-    path("app/map/graph/overview/", graph_data.overview),
-    path("app/map/graph/search/", graph_data.search),
-    path("app/map/graph/around/<slug:uid>/", graph_data.around),
-    path("app/map/graph/path/<slug:start>/<slug:end>/", graph_data.path),
+    path("app/map/graph/overview/", graph_data.overview, name="graph_overview"),
+    path("app/map/graph/search/", graph_data.search, name="graph_search"),
+    path("app/map/graph/around/<slug:uid>/", graph_data.around, name="graph_around"),
+    path("app/map/graph/path/<slug:start>/<slug:end>/", graph_data.path, name="graph_path"),
     path("app/diagnostics/", diagnostics.show, name="diagnostics"),
     path(
         "app/memories/<slug:uid>/diagrams/<int:number>.svg", diagrams.diagram, name="memory_diagram"

@@ -21,6 +21,7 @@ from core.pages.fields import Line, Tags, Text
 from core.registry import call
 from memory.pages.map_topics import chosen_collection
 from memory.pages.notices import say_what_was_redacted
+from memory.pages.owners import changeable, owners_of
 from memory.pages.uploads import uploaded
 from memory.tree.reading import paths_of
 
@@ -46,13 +47,14 @@ def show(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
         card = call(caller, "memory_describe", asked).data
         largest = max((child["size"] for child in card["children"]), default=0)
         context = {"card": card, "path": card["path"], "largest": largest}
+        context["owner"] = owners_of(caller, [uid]).get(uid)
         return render(request, "map/panel/topic.html", context)
     return _card(request, caller, memory)
 
 
 @page
 def edit(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
-    memory = _get(caller, uid)
+    memory = changeable(caller, uid)
     form = QuickEditForm(submitted(request), initial=memory)
     if form.is_valid():
         changes = {name: form.cleaned_data[name] for name in form.changed_data}
@@ -74,7 +76,7 @@ def pin(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
 
 @page
 def delete(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
-    memory = _get(caller, uid)
+    memory = changeable(caller, uid)
     if request.method != "POST":
         return render(request, "map/panel/delete.html", {"memory": memory})
     call(caller, "memory_delete", {"id": uid})
@@ -84,7 +86,7 @@ def delete(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
 @page
 def nest(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
     """Asks where to put it: in `parent`, if one was dragged onto, or else in what `q` finds."""
-    memory = _get(caller, uid)
+    memory = changeable(caller, uid)
     context: dict[str, Any] = {"memory": memory}
     try:
         if request.method == "POST":
@@ -103,7 +105,7 @@ def nest(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
 @require_POST
 @page
 def attach(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
-    memory = _get(caller, uid)
+    memory = changeable(caller, uid)
     try:
         added = [{"data": file, "filename": file.name} for file in uploaded(request)]
         if not added:

@@ -1,6 +1,6 @@
 """The topic map: its page, the JSON that its canvas is drawn from, and exporting a selection."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import wraps
 from typing import Any
 
@@ -18,6 +18,7 @@ from core.registry import call
 from memory.models import Collection
 from memory.pages.forms import COLLECTIONS_OFFERED
 from memory.pages.jobs import shown_jobs
+from memory.pages.owners import owners_of
 from memory.pages.progress import progress_of
 from memory.rendering import one_line
 from memory.tree.reading import ROOT_STEP, paths_of, type_step, visible_topics
@@ -35,11 +36,27 @@ def _json(read: Callable[..., Data]) -> View:
     @wraps(read)
     def view(request: HttpRequest, caller: Caller, **arguments: Any) -> HttpResponse:
         try:
-            return JsonResponse(read(request, caller, chosen_collection(request), **arguments))
+            found = read(request, caller, chosen_collection(request), **arguments)
         except FerneryError as error:
             return JsonResponse({"error": error.message}, status=error.status)
+        nodes = list(_nodes_in(found))
+        owners = owners_of(caller, [node["id"] for node in nodes])
+        for node in nodes:
+            if node["id"] in owners:
+                node["owner"] = owners[node["id"]]
+        return JsonResponse(found)
 
     return require_safe(page(view))
+
+
+def _nodes_in(found: Any) -> Iterator[Data]:
+    if isinstance(found, dict):
+        if "id" in found:
+            yield found
+        yield from _nodes_in(list(found.values()))
+    elif isinstance(found, list):
+        for each in found:
+            yield from _nodes_in(each)
 
 
 @require_safe

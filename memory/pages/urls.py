@@ -1,6 +1,7 @@
 from django.urls import path
 
-from core.pages import NavEntry, Panel, navigation, panels
+from core.pages import NavEntry, Panel, Waiting, navigation, panels, waiting
+from core.pages.visiting import visitable
 from memory.pages import (
     asking,
     choosing,
@@ -21,8 +22,10 @@ from memory.pages import (
     upkeep,
     uploads,
 )
+from memory.pages.levels import NEEDS
+from memory.pages.waiting import in_owned_spaces
 
-urlpatterns = [
+at_home = [
     path("app/", dashboard.dashboard, name="dashboard"),
     path("app/search/", finding.search, name="search"),
     path("app/memories/", finding.browse, name="memories"),
@@ -63,18 +66,32 @@ urlpatterns = [
     *map_panel.urlpatterns,
     *graph.urlpatterns,
 ]
+urlpatterns = [*at_home, *visitable(at_home, NEEDS)]
 
 navigation.add(
     NavEntry(label="Overview", icon="layout-dashboard", route="dashboard", order=0),
     NavEntry(label="Search", icon="search", route="search", order=10, shortcut="/"),
     NavEntry(label="Map", icon="network", route="map", order=15),
-    NavEntry(label="Memories", icon="layers", route="memories", order=20),
-    NavEntry(label="Sources", icon="files", route="sources", order=22),
-    NavEntry(label="Timeline", icon="history", route="timeline", order=24),
-    NavEntry(label="Conflicts", icon="git-compare-arrows", route="conflicts", order=26),
-    NavEntry(label="Diagnostics", icon="activity", route="diagnostics", order=38),
-    NavEntry(label="Upkeep", icon="sprout", route="upkeep", order=39),
-    NavEntry(label="Export and import", icon="arrow-down-up", route="transfer", order=680),
-    NavEntry(label="Settings", icon="settings", route="settings", order=690),
+    NavEntry(label="Memories", icon="layers", route="memories", section="Memory", order=20),
+    NavEntry(label="Sources", icon="files", route="sources", section="Memory", order=22),
+    NavEntry(label="Timeline", icon="history", route="timeline", section="Memory", order=24),
+    NavEntry(
+        label="Conflicts", icon="git-compare-arrows", route="conflicts", section="Memory", order=26
+    ),
+    NavEntry(
+        label="Diagnostics", icon="activity", route="diagnostics", section="Manage", order=660
+    ),
+    NavEntry(label="Upkeep", icon="sprout", route="upkeep", section="Manage", order=670),
+    NavEntry(
+        label="Export and import",
+        icon="arrow-down-up",
+        route="transfer",
+        section="Manage",
+        order=680,
+    ),
+    NavEntry(label="Settings", icon="settings", route="settings", section="Manage", order=690),
 )
-panels.add(Panel(template="sources/parts/jobs.html", context=jobs.jobs_panel, order=10))
+panels.add(
+    Panel(template="sources/parts/jobs.html", context=jobs.jobs_panel, order=10, on_visits=True)
+)
+waiting.add(Waiting(find=in_owned_spaces, order=200))

@@ -8,7 +8,7 @@ const POLL_MS = 1000;
 const JOBS_AT_ONCE = 50;
 const ROWS_OF_A_STATE = { failed: 1000, choose: 100, sending: 1, busy: 3, done: 3, cancelled: 3 };
 const UNSENT = ["waiting", "sending"];
-const STORED_AS = `fernery-uploads-${user}`;
+const STORED_AS = `fernery-uploads-${user}-${sendTo}`; // Each space has its own address.
 
 // Jobs outlive the page that started them, so the tab remembers those that were not seen to end.
 let entries = JSON.parse(sessionStorage.getItem(STORED_AS) ?? "[]");

@@ -18,10 +18,11 @@ export class Graph {
         this.nodes.set(given.id, fresh.at(-1));
       }
       const said = moment(given.at, 0);
-      const label = (given.title || given.text).replace(/\s+/g, " ").trim();
+      const words = (given.title || given.text).replace(/\s+/g, " ").trim();
+      const whose = given.owner ? `${given.owner}: ` : "";
       Object.assign(this.nodes.get(given.id), given, {
-        label,
-        caption: given.type === "episodic" && !given.title ? pastGreetings(label) : label,
+        label: whose + words,
+        caption: whose + (given.type === "episodic" && !given.title ? pastGreetings(words) : words),
         said,
         starts: moment(given.valid_from, said),
         ends: moment(given.valid_until, Infinity),

@@ -1,5 +1,5 @@
 // What is being looked at. It lives in the address, so a view can be reloaded or shared.
-const TEXTS = ["collection", "type", "tags", "weight", "q", "at", "node", "from", "to", "view"];
+const TEXTS = ["space", "collection", "type", "tags", "weight", "q", "at", "node", "from", "to", "view"];
 const LISTS = ["hide", "around"];
 
 const given = new URLSearchParams(location.search);
@@ -22,4 +22,4 @@ export function remember(changes) {
   }, 150);
 }
 
-export const filters = () => ({ collection: state.collection, type: state.type, tags: state.tags });
+export const filters = () => ({ space: state.space, collection: state.collection, type: state.type, tags: state.tags });

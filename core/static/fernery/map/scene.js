@@ -153,6 +153,7 @@ export class Scene {
   /** Labels cover much of a small screen, so a finger on one pans. */
   canDrag(node, point, { pointerType }) {
     if (node.kind === "root" || node.kind === "more") return false;
+    if (node.kind === "memory" && !this.tree.nests(node)) return false;
     return pointerType !== "touch" || this.#distance(node, point) <= REACH.touch;
   }
 
@@ -163,7 +164,7 @@ export class Scene {
     const at = { x: pointer.x + this.#drag.grip.x, y: pointer.y + this.#drag.grip.y };
     this.#drag.at = at;
     if (node.kind === "memory") {
-      const others = this.nodes.filter((other) => other.kind === "memory" && other !== node);
+      const others = this.nodes.filter((other) => this.tree.nests(other) && other !== node);
       this.#drag.target = this.nodeAt(point, null, others);
       return;
     }

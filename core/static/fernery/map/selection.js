@@ -1,12 +1,14 @@
 // The topics chosen for export: the bar that counts them, and the panel's checkbox.
 import { counted } from "./tree.js";
 
+// Missing for a visitor who may not export.
 const form = document.querySelector(".map-selection");
 
 /** Their ids. Each change is followed by the event `map:selected`. */
 export const selected = new Set();
 
 export function toggle(id) {
+  if (!form) return;
   if (!selected.delete(id)) selected.add(id);
   show();
 }
@@ -26,7 +28,7 @@ function tickPanel() {
   if (box) box.checked = selected.has(box.dataset.select);
 }
 
-form.addEventListener("reset", () => {
+form?.addEventListener("reset", () => {
   selected.clear();
   show();
 });

@@ -13,7 +13,7 @@ const POLL_MS = 2000;
 const element = document.querySelector(".map-tree");
 const form = document.querySelector(".map-controls");
 const { q: box, collection } = form.elements;
-const tree = new Tree(element.dataset.url, collection.value);
+const tree = new Tree(element.dataset.url, collection.value, "nests" in element.dataset);
 let query = "";
 let queue = Promise.resolve();
 let typing, polling;

@@ -1,7 +1,7 @@
 // The part of the topic tree that has been read, and which of it is on show.
 //
-// A node is {id, kind, label, size, type, parent, children}. `children` is what the server listed,
-// a page at a time; `grafts` are children known only from a trail that leads through them.
+// A node is {id, kind, label, size, type, owner, parent, children}. `children` is what the server
+// listed, a page at a time; `grafts` are children known only from a trail that leads through them.
 export class Refusal extends Error {}
 
 export class Tree {
@@ -13,9 +13,10 @@ export class Tree {
   /** The hits, and all that leads to them. */
   lit = new Set();
 
-  constructor(url, collection) {
+  constructor(url, collection, mayNest) {
     this.url = url;
     this.collection = collection;
+    this.mayNest = mayNest;
   }
 
   async #get(path, query = {}) {
@@ -34,6 +35,8 @@ export class Tree {
   #adopt({ children, cursor, ...fields }, parent) {
     const node = this.nodes.get(fields.id) ?? { children: [], grafts: [], open: Boolean(children) };
     this.nodes.set(fields.id, Object.assign(node, fields, { parent }));
+    // What is shared is named after its owner where its branch begins.
+    if (fields.owner && !parent?.owner) node.label = `${fields.owner}: ${fields.label}`;
     node.type = node.kind === "type" ? node.id : parent?.type;
     if (children) this.#list(node, { children, cursor });
     return node;
@@ -111,6 +114,11 @@ export class Tree {
     if (!shown.length || rest <= 0 || (node.open && !node.cursor)) return shown;
     node.stub ??= { id: `${node.id}-more`, kind: "more", parent: node, size: 0, children: [], grafts: [] };
     return [...shown, Object.assign(node.stub, { type: node.type, label: `${count(rest)} more` })];
+  }
+
+  /** Whether a node may go inside a memory, or take one in. */
+  nests(node) {
+    return this.mayNest && node.kind === "memory" && !node.owner;
   }
 
   /** Every node on show, in reading order. Each is given `shown`, its children on show. */
