@@ -4,7 +4,7 @@ from django.urls import path
 from accounts.pages import keys, signin
 from core.pages import NavEntry, Panel, navigation, panels
 
-# allauth's other views send e-mail, which this server does not.
+# allauth's other views depend on e-mail, which a server may not have.
 urlpatterns = [
     path("", signin.home, name="home"),
     path("setup/<str:token>/", signin.set_up_owner, name="set_up_owner"),
