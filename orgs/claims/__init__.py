@@ -1,0 +1,1 @@
+"""Questions, the claims that answer them, verification and disagreement."""

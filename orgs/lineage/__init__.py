@@ -1,0 +1,1 @@
+"""What claims rest on, and how much that is worth."""
