@@ -23,6 +23,7 @@ from benchmarks.multihop import measure_multihop, multihop_table
 from benchmarks.progress import say
 from benchmarks.quality import measure_quality
 from benchmarks.server import Server, existing_server, temporary_server
+from benchmarks.spaces import check_spaces, spaces_tables
 from benchmarks.speed import check_targets, measure_speed
 from benchmarks.systems.launch import SYSTEMS, TIMED_SYSTEMS, launch, launch_fernery, launch_timed
 from benchmarks.tree import check_tree, temporary_django, tree_tables
@@ -194,6 +195,34 @@ def tree(
     data = {"descents": descents, "costs": costs, "checks": checks}
     notes = {"timed with": embedder or "the default embedder"}
     _print(tree_tables(descents, costs, checks), data, notes, as_json)
+
+
+@app.command()
+def spaces(
+    folder: Folder,
+    sizes: Annotated[
+        str, typer.Option(help="Comma-separated. None is less than all of LoCoMo.")
+    ] = "1,20000",
+    spaces: Annotated[int, typer.Option(min=2, max=1000, help="That the reader has.")] = 50,
+    questions: Annotated[int | None, typer.Option(min=1, help="All by default.")] = None,
+    filler: Annotated[
+        str | None, typer.Option(help="The suite that pads a size: beam if there, or locomo.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Time and score recall over many readable spaces, and over one with the same memories."""
+    found, wanted = {suite.name: suite for suite in _conversations(folder, None)}, _sizes(sizes)
+    if "locomo" not in found:
+        raise BenchmarkError(f"{folder} holds no locomo*.json.")
+    padding = found[_choose("--filler", filler, list(found))[-1]]
+    with temporary_django():
+        from benchmarks.spaces_trials import compare_spaces
+
+        compared = compare_spaces(
+            found["locomo"], padding, sizes=wanted, spaces=spaces, questions=questions
+        )
+    data = {"results": compared, "checks": check_spaces(compared)}
+    _print(spaces_tables(compared), data, {"padded with": padding.name}, as_json)
 
 
 @app.command()

@@ -90,6 +90,7 @@ for model, base, columns in [
     (models.Posting, OfMemoryAdmin, ["memory", "term", "weight"]),
     (models.Sketch, OfMemoryAdmin, ["memory", "tag"]),
     (models.Encoding, OfMemoryAdmin, ["memory", "tag"]),
+    (models.Copy, OfMemoryAdmin, ["memory", "origin", "created_at"]),
     (models.ClaimKey, OfMemoryAdmin, ["memory", "key"]),
     (models.Conflict, OfSpaceAdmin, ["space", "why", "raised_at", "kept", "settled_by"]),
     (models.Speaker, OfSpaceAdmin, ["space", "word", "author"]),

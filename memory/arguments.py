@@ -123,8 +123,11 @@ class NewMemory(MemoryFields):
     )
 
 
+Spaces = Annotated[list[Id], Field(max_length=limits.PAGE_ITEMS)] | None
+
+
 class Filters(Arguments):
-    spaces: Annotated[list[Id], Field(max_length=limits.PAGE_ITEMS)] | None = None
+    spaces: Spaces = None
     types: list[TypeName] | None = None
     kinds: Names | None = None
     tags: Names | None = Field(None, description="All must match.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
+from memory.labels import label_of
 from memory.shapes import Added, ConflictData, Hit, MemoryData, Version
 
 _LISTED_CHARS = 300
@@ -22,7 +23,9 @@ def attribution(memory: MemoryData) -> str:
         marks.append(f"{memory['status']} {ended[:10]}" if ended else memory["status"])
     if memory["about_from"] and memory["about_until"]:
         marks.append(f"speaks of {_days(memory['about_from'], memory['about_until'])}")
-    return one_line(", ".join(mark for mark in marks if mark))
+    told = one_line(", ".join(mark for mark in marks if mark))
+    # First, so that nothing the other owner wrote comes before it.
+    return f"{whose}; {told}" if (whose := label_of(memory)) else told
 
 
 def line(memory: MemoryData, text: str | None = None) -> str:
@@ -57,7 +60,10 @@ def page(lines: Iterable[str], cursor: str | None, *, empty: str = "No memories.
 
 def in_full(memory: MemoryData) -> str:
     title = f"{memory['title']}\n" if memory["title"] else ""
-    return f"[{attribution(memory)}] ({_names(memory)})\n{title}{memory['text']}"
+    body = title + memory["text"]
+    if label_of(memory):
+        body = "\n".join(f"> {each}" for each in body.splitlines())
+    return f"[{attribution(memory)}] ({_names(memory)})\n{body}"
 
 
 def added(result: Added) -> str:

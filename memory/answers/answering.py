@@ -10,6 +10,7 @@ from memory.answers.finding import Found, find, is_message
 from memory.answers.gathering import gather_from, originals
 from memory.answers.knowing import judge
 from memory.answers.shapes import Answer, Citation, Dispute, Gathered
+from memory.labels import label_of
 from memory.reading.scope import Scope
 from memory.rendering import attribution, counted, one_line
 from memory.shapes import Hit, MemoryData
@@ -143,6 +144,8 @@ def _written(found: Found, quoted: Answer, space_id: int, outside_knowledge: boo
     for number, each in enumerate(written.citations, 1):
         if each["status"] != "current":
             reply["answer"] += f"\n[{number}] is {each['status']}."
+        if whose := label_of(each):
+            reply["answer"] += f"\n[{number}] is {whose}."
     return reply
 
 

@@ -12,12 +12,14 @@ from memory.answers.shapes import Decomposed
 from memory.answers.splitting import split_statements
 from memory.arguments import NewMemory
 from memory.index.claims import DERIVED_AS
+from memory.labels import label_of
 from memory.models import Collection, Derivation, Memory
 from memory.reading.lookup import get_by_id
 from memory.shapes import MemoryData
 from memory.text.guard import invented
 from memory.writing.adding import add_memories
 from memory.writing.following import derive_again, follow_origins
+from memory.writing.origins import pass_on_origin
 from memory.writing.session import locate
 
 PURPOSE = "decompose"
@@ -52,13 +54,22 @@ def decompose(
     if store:
         caller.require("write")
     origin = get_by_id(caller, uid) if uid else None
+    if store and uid:
+        locate(caller, uid)  # No model is paid for what cannot be stored.
     text = origin["text"] if origin else text or ""
     if len(text) > limits.DECOMPOSED_CHARS:
         raise TooLarge(
             f"The text has {len(text):,} characters, and at most {limits.DECOMPOSED_CHARS:,} are "
             "split at once. Send it in parts."
         )
-    reply = Decomposed(statements=split_statements(text), ids=[], method="rules", warnings=[])
+    reply = Decomposed(
+        statements=split_statements(text),
+        ids=[],
+        method="rules",
+        origin=origin["origin"] if origin else None,
+        owner=origin["owner"] if origin else None,
+        warnings=[],
+    )
     if llm.is_configured() and len(text) <= _MODEL_CHARS:
         _ask_model(caller.space.pk, text, reply)
     if store and (statements := reply["statements"]):
@@ -77,7 +88,8 @@ def decompose(
 
 
 def _ask_model(space_id: int, text: str, reply: Decomposed) -> None:
-    messages = [{"role": "system", "content": _INSTRUCTION}, {"role": "user", "content": text}]
+    instruction = _INSTRUCTION + (f" The text is {whose}." if (whose := label_of(reply)) else "")
+    messages = [{"role": "system", "content": instruction}, {"role": "user", "content": text}]
     try:
         written = llm.complete(
             space_id=space_id, purpose=PURPOSE, messages=messages, max_tokens=_MAX_TOKENS, json=True
@@ -127,4 +139,6 @@ def _store_beside(caller: Caller, origin: MemoryData, statements: list[str]) -> 
         derive_again(made := list(own.values_list("pk", flat=True)))
         links = [Derivation(memory_id=each, origin_id=pk) for each in made]
         Derivation.objects.bulk_create(links, ignore_conflicts=True)
+        if origin["origin"]:
+            pass_on_origin(pk, made)
     return ids

@@ -13,6 +13,7 @@ from memory.answers.shapes import Gathered
 from memory.reading.scope import Scope
 from memory.shapes import Hit
 from memory.text.words import fold
+from memory.writing.identity import normalise
 
 # With this many facts that use the category's own word, those that do not are something else.
 _NAMED_KIND = 5
@@ -54,6 +55,7 @@ def gather_from(scope: Scope, found: Found, *, k: int | None = None) -> Gathered
             rest = scope.where("m.uid <> ALL(%(seen)s)", seen=seen)
             page = find(rest, found.query, min_relevance=0)
             hits += [hit for hit, it in zip(page.hits, members.named(page), strict=True) if it]
+        hits = _unrepeated(hits)
         size = len(hits)
     hits = hits[:most]
     return Gathered(
@@ -120,6 +122,17 @@ class _Membership:
     def _of_kind(found: Found) -> np.ndarray:
         has = found.has.all(axis=1) if found.noun is None else found.has[:, found.noun]
         return np.asarray(found.about & found.in_time & has)
+
+
+def _unrepeated(hits: list[Hit]) -> list[Hit]:
+    """A later page brings the copies, in other spaces, that an earlier one left out."""
+    spaces: dict[object, str] = {}
+    kept = []
+    for hit in hits:
+        words = (normalise(hit["text"]), hit["author"], hit["type"] == "episodic" and hit["at"])
+        if spaces.setdefault(words, hit["space"]) == hit["space"] or hit["conflicts"]:
+            kept.append(hit)
+    return kept
 
 
 def _each(hits: list[Hit], test: Callable[[Hit], bool]) -> np.ndarray:

@@ -58,4 +58,7 @@ class Decomposed(TypedDict):
     ids: list[str]
     """If they were stored, one for each statement."""
     method: Literal["rules", "written"]
+    origin: str | None
+    owner: str | None
+    """This and `origin` are those of the memory that was split."""
     warnings: list[str]

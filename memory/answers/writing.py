@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from core import llm
 from memory.answers.quoting import day_in_words
 from memory.answers.shapes import Citation
+from memory.labels import label_of, labelled
 from memory.rendering import attribution
 from memory.text.guard import invented
 
@@ -106,6 +107,8 @@ def _shown(memory: Citation) -> dict[str, str]:
         "about": attribution(memory),
         "title": memory["title"] or "",
         "text": memory["match"][:_MEMORY_CHARS],
-        "conflicts_with": " | ".join(each["text"][:_MEMORY_CHARS] for each in memory["conflicts"]),
+        "conflicts_with": " | ".join(
+            labelled(each["text"][:_MEMORY_CHARS], label_of(each)) for each in memory["conflicts"]
+        ),
     }
     return {name: value for name, value in shown.items() if value}

@@ -12,6 +12,7 @@ from core.caller import Caller
 from memory import sql
 from memory.bundles.arguments import ExportArguments
 from memory.bundles.packing import write_bundle
+from memory.bundles.reach import READER, reader_of
 from memory.bundles.results import download_url, wait_for_erasures
 from memory.bundles.selection import Selection, chosen_pks, file_names, with_history
 from memory.bundles.tables import write_csv, write_lines
@@ -37,10 +38,12 @@ FORMATS = {
 
 def run_export(turn: Turn) -> None:
     job, path = turn.job, turn.folder / RESULT
-    args = ExportArguments.model_validate(job.options)
-    wait_for_erasures(job.space_id)
+    args = ExportArguments.model_validate({k: v for k, v in job.options.items() if k != READER})
+    reader = reader_of(job)
+    for space in reader.readable:
+        wait_for_erasures(space.pk)
     with _progress(turn) as advance, sql.snapshot(), sql.free_plans(), path.open("wb") as file:
-        selection = _select(turn, args, advance)
+        selection = _select(turn, reader, args, advance)
         FORMATS[args.format].write(selection, file)
     job.report = {
         "format": args.format,
@@ -55,6 +58,8 @@ def run_export(turn: Turn) -> None:
         if not turn.row.select_for_update(no_key=True):
             raise Lost
         turn.check()
+        job.reads = [space.pk for space in reader.shared]
+        turn.row.update(reads=job.reads)
         turn.keep(RESULT, path)
         turn.save()
 
@@ -73,8 +78,10 @@ def _progress(turn: Turn) -> Iterator[Callable[[float], None]]:
             aside.submit(connections.close_all)
 
 
-def _select(turn: Turn, args: ExportArguments, advance: Callable[[float], None]) -> Selection:
-    scope = scope_of(Caller(turn.job.space.ref, collection=turn.job.collection), args)
+def _select(
+    turn: Turn, reader: Caller, args: ExportArguments, advance: Callable[[float], None]
+) -> Selection:
+    scope = scope_of(reader, args)
     is_bundle = args.format == "bundle"
     status = args.status or ("all" if is_bundle and not args.as_of else "current")
     if status == "current":
@@ -85,6 +92,7 @@ def _select(turn: Turn, args: ExportArguments, advance: Callable[[float], None])
     pks = chosen_pks(scope)
     return Selection(
         scope=scope.unfiltered(),
+        own_space=reader.space.pk,
         pks=with_history(scope, pks) if is_bundle and not is_whole else pks,
         is_whole=is_whole,
         names=file_names(scope),

@@ -122,6 +122,7 @@ class MemoryItem(Content):
     collection: Name = DEFAULT_COLLECTION
     text: Text
     origin: Label = None
+    origin_seal: Label = None
     helpful: Tally = 0
     unhelpful: Tally = 0
     at: Time

@@ -13,6 +13,7 @@ from memory.bundles.encoding import to_json
 from memory.bundles.items import MemoryItem, RevisionItem, columns
 from memory.bundles.matching import thread_name
 from memory.bundles.plan import Kind, Plan
+from memory.bundles.seals import believed
 from memory.files.attachments import NamedBlob, attach
 from memory.files.blobs import placeholder_blob, put_blob
 from memory.index.layout import THREAD_SLOTS, first_slot
@@ -24,7 +25,7 @@ from memory.writing.identity import fingerprint, own_external_key, text_key
 from memory.writing.session import Write, open_write
 from memory.writing.succession import SAME_KEY, end_at, leads_to
 
-_OWN = columns(MemoryItem, but=("successor", "lineage", "position", "attachments"))
+_OWN = columns(MemoryItem, but=("successor", "lineage", "position", "attachments", "origin_seal"))
 _UNIQUE = {"key": SAME_KEY, "external_key": "same external id"}
 
 
@@ -127,6 +128,7 @@ class _Step:
             lineage=self._plan.value(family, item.lineage or item.ref),
             **{name: getattr(item, name) for name in _OWN},
         )
+        memory.origin = believed(item.origin, item.text, item.origin_seal)
         memory.fingerprint = fingerprint(memory)
         memory.external_key = own_external_key(memory)
         memory.dismissed_text = text_key(item.text) if item.hidden == Hidden.DISMISSED else None
@@ -249,8 +251,8 @@ class _Step:
 
 
 def _standing(memory: Memory) -> tuple[Any, ...]:
-    """What was dismissed does not push aside what is wanted."""
-    return not memory.hidden, memory.valid_from, memory.revised_at
+    """What was dismissed does not push aside what is wanted, nor a copy the owner's own."""
+    return not memory.hidden, not memory.origin, memory.valid_from, memory.revised_at
 
 
 def _revision(memory: Memory, item: RevisionItem) -> Revision:

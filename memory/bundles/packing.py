@@ -16,6 +16,8 @@ from core.secrets import redact
 from memory.bundles import items
 from memory.bundles.encoding import to_json
 from memory.bundles.items import columns
+from memory.bundles.paths import distinct_name
+from memory.bundles.seals import seal
 from memory.bundles.selection import AT_ONCE, Selection
 from memory.files.blobs import open_blob
 from memory.models import (
@@ -38,6 +40,7 @@ from memory.sql import array, fetch
 
 Rows = Iterator[dict[str, Any]]
 
+_PART_CHARS = limits.NAME_CHARS // 2 - 10
 _LINEAGES = """
 SELECT lineage, min(id) FROM memory_memory WHERE id = ANY(%(pks)s::int8[])
 GROUP BY lineage HAVING count(*) > 1
@@ -63,14 +66,19 @@ class _Packer:
 
     def __init__(self, selection: Selection) -> None:
         self._selection, self._ref = selection, selection.ref
-        self._space = selection.scope.spaces[0].pk
-        collections = Collection.objects.filter(space_id=self._space)
+        self._spaces = [space.pk for space in selection.scope.spaces]
+        collections = Collection.objects.filter(space__in=self._spaces).order_by("pk")
         if name := selection.scope.collection:
             collections = collections.filter(name=name)
         if not selection.is_whole:
             used = fetch(_COLLECTIONS, {"pks": array(selection.pks)})
             collections = collections.filter(pk__in=[pk for (pk,) in used])
         self._collections = {each.pk: each for each in collections}
+        self._name_apart()
+        # Nobody reads another space's decisions, or the addresses and options of its sources.
+        self._own = [
+            pk for pk, each in self._collections.items() if each.space_id == selection.own_space
+        ]
         self._decisions: dict[int | None, int] = {}
         self._sources: dict[int, int] = {}
 
@@ -79,7 +87,7 @@ class _Packer:
             yield {"name": each.name, "description": each.description}
 
     def files(self) -> Rows:
-        attached = Attachment.objects.filter(blob__space_id=self._space)
+        attached = Attachment.objects.filter(blob__space__in=self._spaces)
         # Where one memory has the bytes and another only a placeholder, the bytes are taken.
         in_order = attached.order_by("-blob__stored").values_list("blob__sha256", "blob", "memory")
         chosen: dict[str, int] = {}
@@ -94,7 +102,7 @@ class _Packer:
 
     def memories(self) -> Rows:
         firsts = dict(fetch(_LINEAGES, {"pks": array(self._selection.pks)}))
-        names = columns(items.MemoryItem, but=("attachments",))
+        names = columns(items.MemoryItem, but=("attachments", "origin_seal"))
         for batch in self._selection.batches(shown=True):
             attached = defaultdict(list)
             files = Attachment.objects.filter(memory_id__in=batch).order_by("pk")
@@ -102,8 +110,10 @@ class _Packer:
                 attached[pk].append({"name": name, "sha256": sha256})
             earlier = earlier_sources(batch)
             rows = Memory.objects.filter(pk__in=batch).order_by("pk")
-            for row in rows.values("pk", "collection", *names):
-                pk = row.pop("pk")
+            for row in rows.values("pk", "space", "collection", *names):
+                pk, space = row.pop("pk"), row.pop("space")
+                if space != self._selection.own_space:
+                    row["origin"] = self._selection.scope.owners[space][: limits.NAME_CHARS]
                 yield {
                     "ref": self._ref(pk),
                     **self._selection.names.hide(row, *earlier[pk]),
@@ -111,6 +121,7 @@ class _Packer:
                     "successor": self._ref(row["successor"]),
                     "lineage": self._ref(firsts.get(row["lineage"], pk)),
                     "attachments": attached[pk],
+                    "origin_seal": seal(row["origin"], row["text"]),
                 }
 
     def revisions(self) -> Rows:
@@ -133,14 +144,14 @@ class _Packer:
             yield {"memory": memory, "parent": parent}
 
     def conflicts(self) -> Rows:
-        rows = Conflict.objects.filter(space_id=self._space).order_by("pk")
+        rows = Conflict.objects.filter(space__in=self._spaces).order_by("pk")
         for row in rows.values(*columns(items.ConflictItem)).iterator():
             sides = {side: self._ref(row[side]) for side in ("earlier", "later")}
             if all(sides.values()):
                 yield row | sides
 
     def decisions(self) -> Rows:
-        rows = Decision.objects.filter(collection_id__in=self._collections).prefetch_related(
+        rows = Decision.objects.filter(collection_id__in=self._own).prefetch_related(
             Prefetch("premises", Premise.objects.order_by("pk")),
             Prefetch("causes", Cause.objects.order_by("pk")),
         )
@@ -152,14 +163,14 @@ class _Packer:
                 yield self._decision(decision, is_complete)
 
     def outcomes(self) -> Rows:
-        rows = Outcome.objects.filter(decision__collection_id__in=self._collections)
+        rows = Outcome.objects.filter(decision__collection_id__in=self._own)
         for row in rows.order_by("pk").values(*columns(items.OutcomeItem)).iterator():
             links = {name: self._decisions.get(row[name]) for name in ("decision", "instead")}
             if links["decision"]:
                 yield row | links
 
     def sources(self) -> Rows:
-        rows = Source.objects.filter(collection_id__in=self._collections)
+        rows = Source.objects.filter(collection_id__in=self._own)
         for row in rows.order_by("pk").values("pk", "collection", *columns(items.SourceItem)):
             self._selection.advance(0)
             pk = row.pop("pk")
@@ -186,6 +197,15 @@ class _Packer:
             for row in rows.values(*columns(items.PieceItem)).iterator():
                 if (memory := self._ref(row["memory"])) or row["memory"] is None:
                     yield row | {"source": ref, "memory": memory}
+
+    def _name_apart(self) -> None:
+        """A bundle has no spaces, so another's collection goes under its owner's name."""
+        own, owners = self._selection.own_space, self._selection.scope.owners
+        held = self._collections.values()
+        taken = {each.name.casefold(): 1 for each in held if each.space_id == own}
+        for each in (each for each in held if each.space_id != own):
+            name = f"{owners[each.space_id][:_PART_CHARS]} - {each.name[:_PART_CHARS]}"
+            each.name, each.description = distinct_name(name, taken), ""
 
     def _pairs(self, links: QuerySet[Any], one: str, other: str) -> Iterator[tuple[int, int]]:
         """The refs of the links that have both ends in the export."""

@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from core.errors import NotFound
+from memory.bundles.reach import is_within_reach
 from memory.chores import wake_worker
 from memory.jobs.expiry import RESULTS_KEPT
 from memory.jobs.files import RESULT, drop_job_files
@@ -19,6 +20,7 @@ from memory.sql import fetch
 _SALT = "memory.bundles.download"
 _ERASING = "hashtext('erasing'), %(space)s::int8::bit(32)::int4"
 _ERASED = "Something was erased after this export was made, so it was deleted. Export again."
+_OUT_OF_REACH = "This export held a space that you no longer read, so it was deleted. Export again."
 
 
 def download_url(job: Job) -> str:
@@ -33,25 +35,36 @@ def find_result(token: str) -> Job:
     except signing.BadSignature:
         raise no_such_result() from None
     finished = Job.objects.filter(kind=Job.Kind.EXPORT, status=JobStatus.DONE)
-    if job := finished.filter(uid=uid, files__contains=[RESULT]).first():
-        return job
-    raise no_such_result()
+    job = finished.filter(uid=uid, files__contains=[RESULT]).first()
+    if job is None or withdraw_if_out_of_reach(job):
+        raise no_such_result()
+    return job
+
+
+def withdraw_if_out_of_reach(job: Job) -> bool:
+    """Delete a finished export that holds a space which its caller no longer reads."""
+    if job.status != JobStatus.DONE or is_within_reach(job):
+        return False
+    drop_job_files(job)
+    job.status, job.error, job.report = JobStatus.FAILED, _OUT_OF_REACH, {}
+    job.save(update_fields=["status", "error", "report"])
+    return True
 
 
 def no_such_result() -> NotFound:
     return NotFound(
         "There is no export at this address. One is kept for a day, or until something in its "
-        "space is erased. Export again."
+        "spaces is erased or out of reach. Export again."
     )
 
 
 @transaction.atomic(savepoint=False)
 def forget_exports(space_id: int, _erased: Sequence[str]) -> None:
-    """Delete a space's finished exports, and take the others from their workers to start again."""
+    """Delete the finished exports that hold a space, and have the others start again."""
     fetch(f"SELECT pg_advisory_xact_lock_shared({_ERASING})", {"space": space_id})
     exports = Job.objects.filter(
         Q(status__in=UNFINISHED) | Q(files__contains=[RESULT]),
-        space_id=space_id,
+        Q(space_id=space_id) | Q(reads__contains=[space_id]),
         kind=Job.Kind.EXPORT,
     )
     for job in exports.order_by("pk").select_for_update(no_key=True):

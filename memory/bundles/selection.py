@@ -36,6 +36,7 @@ SELECT name FROM (
 class Selection:
     scope: Scope
     """Without the filters, other than the collection."""
+    own_space: int
     pks: np.ndarray
     """Ascending: the order in which the memories were stored."""
     is_whole: bool

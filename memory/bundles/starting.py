@@ -1,7 +1,5 @@
 """Accepting an export or an import: what can be refused at once is, and the rest becomes a job."""
 
-from dataclasses import replace
-
 from django.utils import timezone
 from django.utils.text import slugify
 
@@ -13,6 +11,7 @@ from core.uploads import file_name
 from memory.access import readable_collection
 from memory.bundles.arguments import ExportArguments, ImportArguments
 from memory.bundles.exporting import FORMATS
+from memory.bundles.reach import READER, noted
 from memory.jobs.queue import start_job
 from memory.models import Job
 from memory.reading.scope import scope_of
@@ -20,15 +19,19 @@ from memory.reading.scope import scope_of
 
 def start_export(*, caller: Caller, args: ExportArguments) -> Job:
     caller.require("transfer")
-    # What others share with the caller is theirs to export.
-    collection = scope_of(replace(caller, shared=()), args).collection
+    scope = scope_of(caller, args)
+    collection, options = (
+        scope.collection,
+        args.model_dump(mode="json", exclude={"wait"}, exclude_none=True),
+    )
     words = ("fernery", slugify(collection or "")[:60], timezone.now().date().isoformat())
     return start_job(
         caller=caller,
         kind=Job.Kind.EXPORT,
         name="-".join(filter(None, words)) + FORMATS[args.format].suffix,
         collection=collection,
-        options=args.model_dump(mode="json", exclude={"wait"}, exclude_none=True),
+        options=options | {READER: noted(caller)},
+        reads=[space.pk for space in scope.spaces if space != caller.space],
     )
 
 

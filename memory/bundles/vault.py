@@ -56,11 +56,13 @@ class _Vault:
         self._taken = {_FILES: 1}
         self._folders: dict[str, str] = {}
         self._files: dict[str, str] = {}
+        self._attachments: dict[str, str] = {}
 
     def add_note(self, memories: Iterator[dict[str, Any]]) -> None:
         first, second = next(memories), next(memories, None)
-        if (collection := first["collection"]) not in self._folders:
-            self._folders[collection] = distinct_name(_safe(collection), self._taken)
+        if (collection := f"{first['space']} {first['collection']}") not in self._folders:
+            folder = " - ".join(filter(None, (first["owner"], first["collection"])))
+            self._folders[collection] = distinct_name(_safe(folder), self._taken)
         name = f"{self._folders[collection]}/{_safe(_name_of(first))}.md"
         path = f"{_ROOT}/{distinct_name(name, self._taken)}"
         with self._archive.open(path, "w", force_zip64=bool(second)) as note:
@@ -68,7 +70,9 @@ class _Vault:
                 fields = {name: value for name, value in first.items() if name not in _UNSHOWN}
                 note.write(f"{_front_matter(fields)}\n{self._body(first)}".encode())
                 return
-            fields = {name: first[name] for name in ("collection", "source", "thread", "at")}
+            fields = {
+                name: first[name] for name in ("owner", "collection", "source", "thread", "at")
+            }
             shared = [tag for tag in first["tags"] if tag in second["tags"]]
             note.write(_front_matter(fields | {"tags": shared}).encode())
             before: dict[str, Any] = {}
@@ -77,11 +81,10 @@ class _Vault:
                 before = memory
 
     def add_files(self) -> None:
-        space = self._selection.scope.spaces[0].pk
         for sha256, path in self._files.items():
             self._selection.advance(0)
             try:
-                stored = open_blob(Blob.objects.get(space_id=space, sha256=sha256, stored=True))
+                stored = open_blob(Blob.objects.get(attachments__uid=self._attachments[sha256]))
             except NotFound:
                 self._selection.warn(f"The bytes of {path} are not on this server.")
                 continue
@@ -97,6 +100,7 @@ class _Vault:
             return f"Attachment: {name}"
         if sha256 not in self._files:
             path = f"{_FILES}/{_safe(name.stem)}{name.suffix[:12].rstrip()}"
+            self._attachments[sha256] = attachment["id"]
             self._files[sha256] = distinct_name(path, self._taken)
         is_shown = attachment["media_type"].startswith(("image/", "audio/", "video/"))
         return f"{'!' * is_shown}[{name}](../{quote(self._files[sha256])})"
@@ -104,7 +108,7 @@ class _Vault:
 
 def _note_of(memory: dict[str, Any]) -> object:
     together = (memory["source"], memory["thread"])
-    return (memory["collection"], *together) if any(together) else memory["id"]
+    return (memory["space"], memory["collection"], *together) if any(together) else memory["id"]
 
 
 def _name_of(memory: dict[str, Any]) -> str:
@@ -143,6 +147,8 @@ def _lead_in(memory: dict[str, Any], before: dict[str, Any], shared_tags: list[s
         marks.append(f"{memory['at'][:10]} {memory['at'][11:16]} UTC")
     if memory["page"] is not None and memory["page"] != before.get("page"):
         marks.append(f"page {memory['page']}")
+    if memory["origin"]:
+        marks.append(f"given by {one_line(memory['origin'])}")
     if memory["status"] != "current":
         marks.append(memory["status"])
     marks += [f"#{tag}" for tag in _tags([tag for tag in memory["tags"] if tag not in shared_tags])]

@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from core.caller import Caller
 from core.errors import InvalidArgument
-from memory.access import readable_collection
 from memory.arguments import Filters
 from memory.models import Conflict, Status
 from memory.reading.rows import iso, memories_by_pk
@@ -56,11 +55,11 @@ def open_conflicts_in(space_ids: Iterable[int]) -> QuerySet[Conflict]:
     return Conflict.objects.filter(_is_open(timezone.now()), space__in=list(space_ids))
 
 
-def visible_conflicts(caller: Caller, collection: str | None = None) -> QuerySet[Conflict]:
+def visible_conflicts(scope: Scope) -> QuerySet[Conflict]:
     conflicts = Conflict.objects.filter(
-        space_id=caller.space.pk, earlier__hidden=None, later__hidden=None
+        space__in=[space.pk for space in scope.spaces], earlier__hidden=None, later__hidden=None
     )
-    if within := readable_collection(caller, collection):
+    if within := scope.collection:
         conflicts = conflicts.filter(
             earlier__collection__name=within, later__collection__name=within
         )
@@ -78,7 +77,7 @@ def list_conflicts(
     cursor: str | None,
 ) -> Conflicts:
     scope = scope_of(caller, filters)
-    conflicts = visible_conflicts(caller, filters.collection).filter(raised_at__lte=scope.now)
+    conflicts = visible_conflicts(scope).filter(raised_at__lte=scope.now)
     if status == "settled":
         conflicts = conflicts.filter(settled_at__lte=scope.now)
     elif scope.is_dated or scope.looks_back:

@@ -4,12 +4,13 @@ from django.db.models import Q
 
 from core.caller import Caller
 from core.errors import Conflict as LostRace
-from core.errors import InvalidArgument, NotFound
+from core.errors import Forbidden, InvalidArgument, NotFound
 from memory.conflicts.finding import in_order, related_by_wording, still_replaces
 from memory.conflicts.listing import open_conflicts, visible_conflicts
 from memory.conflicts.raising import raise_conflicts
 from memory.index.indexer import Indexer
 from memory.models import Conflict, Memory, Status
+from memory.reading.scope import scope_of
 from memory.writing import store
 from memory.writing.session import Write, open_write
 from memory.writing.succession import SETTLED_AGAINST, Rival, end_at, leads_to, reopen, supersede
@@ -25,6 +26,8 @@ _WHY = {
 def resolve(*, caller: Caller, uid: str, keep: str) -> Conflict:
     """`uid` is a conflict's, or a memory's. `keep` is a `Kept`, or one of the two memories' ids."""
     conflict = _find(caller, uid, keep)
+    if conflict.space_id != caller.space.pk:
+        raise Forbidden("That conflict is in a space that you may read but not change.")
     by_id = {conflict.earlier.uid: Kept.EARLIER, conflict.later.uid: Kept.LATER}
     if keep not in by_id and keep not in Kept.values:
         raise InvalidArgument(f"keep: give 'earlier', 'later', 'both', {' or '.join(by_id)}.")
@@ -125,7 +128,7 @@ def _bring_back(write: Write, memory: Memory) -> None:
 
 
 def _find(caller: Caller, uid: str, keep: str) -> Conflict:
-    conflicts = visible_conflicts(caller).select_related("earlier", "later__collection")
+    conflicts = visible_conflicts(scope_of(caller)).select_related("earlier", "later__collection")
     if found := conflicts.filter(uid=uid).first():
         return found
     of_memory = conflicts.filter(Q(earlier__uid=uid) | Q(later__uid=uid))

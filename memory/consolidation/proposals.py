@@ -54,7 +54,10 @@ def basis_of(memories: Iterable[Memory]) -> UUID:
 
 
 def stated(collection_id: int) -> QuerySet[Memory]:
-    """All that anything is made from: what was stated, holds with no end, and is not hidden."""
+    """All that anything is made from: what was stated, holds with no end, and is not hidden.
+
+    Never a copy: what was made from it would pass a giver's words off as the owner's.
+    """
     return Memory.objects.filter(
         collection=collection_id,
         status=Status.CURRENT,
@@ -62,6 +65,7 @@ def stated(collection_id: int) -> QuerySet[Memory]:
         valid_until=None,
         valid_from__lte=timezone.now(),
         passages__gt=0,
+        origin=None,
     ).exclude(Q(evidence=Evidence.INFERRED) | Q(metadata__has_key=DERIVED_AS))
 
 

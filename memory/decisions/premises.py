@@ -10,13 +10,14 @@ from django.db.models import F
 from django.utils import timezone
 
 from core.caller import Caller
+from memory.access import owners_of
 from memory.models import Conflict, Hidden, Memory, Premise, Revision, Status
 from memory.writing.identity import normalise
 
 HOLDS = "holds"
 FALLEN = frozenset({"expired", "dismissed", "erased"})
 _READ = (
-    *("uid", "space_id", "text", "entities", "hidden", "successor_id", "contested"),
+    *("uid", "space_id", "text", "entities", "hidden", "successor_id", "contested", "origin"),
     *("valid_from", "valid_until", "recorded_at", "corrected_at"),
 )
 
@@ -47,6 +48,8 @@ class Version:
     corrected: bool
     dismissed: bool
     readable: bool
+    owner: str | None
+    origin: str | None
 
     @property
     def is_shown(self) -> bool:
@@ -93,7 +96,7 @@ class _History:
     """The rows and revisions of some premises and of all that followed them."""
 
     def __init__(self, caller: Caller, premises: Sequence[Premise]) -> None:
-        self._caller = caller
+        self._caller, self._owners = caller, owners_of(caller)
         self._rows: dict[int, dict] = {}
         self._conflicts: defaultdict[int, list[Conflict]] = defaultdict(list)
         wanted = {premise.memory_id for premise in premises}
@@ -122,7 +125,8 @@ class _History:
                 row |= {name: revision.fields.get(name, row[name]) for name in ("text", "entities")}
                 row |= {"valid_from": revision.valid_from, "valid_until": revision.valid_until}
         return Version(
-            **{name: row[name] for name in ("pk", "uid", "text", "entities")},
+            **{name: row[name] for name in ("pk", "uid", "text", "entities", "origin")},
+            owner=self._owners.get(row["space_id"]),
             valid_from=row["valid_from"],
             valid_until=row["valid_until"],
             corrected=row["corrected_at"] is not None and row["corrected_at"] <= known_at,

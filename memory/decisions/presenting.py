@@ -88,6 +88,9 @@ def _premise(standing: Standing) -> PremiseData:
         was=was.text if was and was.is_shown else None,
         now=now.text if now and now.is_shown else None,
         now_id=now.uid if now and now.is_shown else None,
+        owner=was.owner if was and was.readable else None,
+        origin=was.origin if was and was.is_shown else None,
+        now_origin=now.origin if now and now.is_shown else None,
     )
 
 

@@ -1,6 +1,7 @@
 """Decisions as the text that a model reads."""
 
 from memory.decisions.shapes import DecisionData, Precedents, PremiseData
+from memory.labels import label, labelled
 from memory.rendering import one_line
 
 _SHOWN_CHARS = 600
@@ -23,9 +24,7 @@ def decision(data: DecisionData) -> str:
     ]
     head = f"- [{marks}; {data['recorded_at'][:10]}] {_short(data['scenario'])} (id {data['id']})"
     lines = (
-        f"  {label}: {text if label == 'Changed' else _short(text)}"
-        for label, text in details
-        if text
+        f"  {name}: {text if name == 'Changed' else _short(text)}" for name, text in details if text
     )
     return "\n".join([head, *lines])
 
@@ -37,10 +36,18 @@ def precedents(found: Precedents) -> str:
 
 
 def _change(premise: PremiseData) -> str:
-    was = f'was "{_short(premise["was"])}"' if premise["was"] else "a premise"
+    was = (
+        f"was {_quote(premise['was'], premise['owner'], premise['origin'])}"
+        if premise["was"]
+        else "a premise"
+    )
     if premise["now"]:
-        return f'{was}, now "{_short(premise["now"])}"'
+        return f"{was}, now {_quote(premise['now'], premise['owner'], premise['now_origin'])}"
     return f"{was}, now {premise['state']}"
+
+
+def _quote(text: str, owner: str | None, origin: str | None) -> str:
+    return labelled(f'"{_short(text)}"', label(owner, origin))
 
 
 def _short(text: str) -> str:

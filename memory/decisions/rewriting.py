@@ -12,7 +12,9 @@ from memory.decisions.premises import Viewpoint, standings
 from memory.decisions.vectors import refresh_vectors
 from memory.derived import guarded
 from memory.embedding.base import ModelUnavailable
+from memory.labels import label, labelled
 from memory.models import Decision, Memory
+from memory.rendering import one_line
 
 PURPOSE = "rewrite"
 _MAX_TOKENS = 1500
@@ -41,8 +43,10 @@ def _rewrite(decision: Decision) -> None:
     premises = relied_on[:_MOST_PREMISES]
     parts = [("Situation", decision.scenario), ("Choice", decision.choice)]
     parts += [("Reasoning", decision.reasoning)] if decision.reasoning else []
-    parts += [("Premise", premise.text) for premise in premises]
-    record = "\n".join(f"{label}: {text[:_INPUT_CHARS]}" for label, text in parts)
+    parts += [
+        ("Premise", labelled(premise.text, label(None, premise.origin))) for premise in premises
+    ]
+    record = "\n".join(f"{name}: {one_line(text[:_INPUT_CHARS])}" for name, text in parts)
     strategy = _ask(decision.space_id, record)
 
     memories = Memory.objects.filter(pk__in=[premise.pk for premise in premises])

@@ -12,6 +12,11 @@ class PremiseData(TypedDict):
     now: str | None
     """The text that holds now; null if the premise fell with no replacement."""
     now_id: str | None
+    owner: str | None
+    """Whose space the premise is in; null for the caller's own."""
+    origin: str | None
+    now_origin: str | None
+    """With `origin`, who gave the two texts, if they are copies."""
 
 
 class Strategy(TypedDict):

@@ -16,6 +16,7 @@ _TEXT_CHARS = 200
 _NODES = f"""
 SELECT m.id AS pk, m.uid AS id, left(m.text, {_TEXT_CHARS + 1}) AS text, m.title, m.type, m.kind,
     m.at, {{start}} AS valid_from, {{end}} AS valid_until, {{status}} AS status, m.pinned,
+    m.origin, m.space_id AS owner,
     (SELECT name FROM memory_collection WHERE id = m.collection_id) AS collection,
     (SELECT novelty FROM memory_node WHERE memory_id = m.id) AS novelty
 FROM {rows_by("id", "pks")} WHERE {{scope}}
@@ -43,6 +44,7 @@ def nodes_by_pk(scope: Scope, pks: Iterable[int]) -> dict[int, NodeData]:
     for pk, node in nodes.items():
         for name in ("at", "valid_from", "valid_until"):
             node[name] = node[name] and iso(node[name])
+        node["owner"] = scope.owners.get(node["owner"])
         node |= {name: value for name, value in as_known.get(pk, {}).items() if name in node}
         if len(node["text"]) > _TEXT_CHARS:
             node["text"] = node["text"][: _TEXT_CHARS - 1] + "…"

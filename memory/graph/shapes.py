@@ -18,6 +18,8 @@ class NodeData(TypedDict):
     status: str
     pinned: bool
     collection: str
+    origin: str | None
+    owner: str | None
     novelty: float | None
 
 

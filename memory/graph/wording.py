@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from memory import rendering
 from memory.graph.shapes import Explored, Graph, NodeData, Opened
+from memory.labels import label_of
 
 
 def opened(found: Opened) -> str:
@@ -43,5 +44,6 @@ def graph(found: Graph) -> str:
 
 def _node(node: NodeData) -> str:
     marks = node["at"][:10] + ("" if node["status"] == "current" else f", {node['status']}")
+    marks = f"{whose}; {marks}" if (whose := label_of(node)) else marks
     title = f"{node['title']}: " if node["title"] else ""
     return rendering.one_line(f"[{marks}] {title}{node['text']} (id {node['id']})")

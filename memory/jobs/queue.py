@@ -1,5 +1,6 @@
 """Starting, finding, cancelling and retrying jobs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
@@ -32,6 +33,7 @@ def start_job(
     options: dict[str, Any],
     upload: Upload | None = None,
     source: Source | None = None,
+    reads: Sequence[int] = (),
 ) -> Job:
     job = Job(
         space_id=caller.space.pk,
@@ -40,6 +42,7 @@ def start_job(
         collection=collection or caller.collection,
         options=options,
         source=source,
+        reads=list(reads),
     )
     if upload:
         put_job_file(job, UPLOAD, upload.rewound())
@@ -64,7 +67,12 @@ def jobs_of(caller: Caller) -> QuerySet[Job]:
     """Newest first. A caller sees only the kinds of job that it could have started."""
     kinds = [kind for kind, needed in CAPABILITY_OF.items() if needed in caller.capabilities]
     jobs = Job.objects.filter(space_id=caller.space.pk, kind__in=kinds).order_by("-pk")
-    return jobs.filter(collection=caller.collection) if caller.collection else jobs
+    shared = [space.pk for space in caller.shared]
+    return (
+        jobs.filter(collection=caller.collection, reads__contained_by=shared)
+        if caller.collection
+        else jobs
+    )
 
 
 def find_job(caller: Caller, uid: str, *, lock: bool = False) -> Job:

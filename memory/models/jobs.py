@@ -1,4 +1,5 @@
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -35,6 +36,13 @@ class Job(models.Model):
     collection = models.TextField(null=True, blank=True, help_text="The one that it keeps to.")
     source = models.ForeignKey(Source, models.CASCADE, null=True, blank=True, related_name="jobs")
     options = models.JSONField(default=dict)
+    reads = ArrayField(
+        models.BigIntegerField(),
+        default=list,
+        db_default=[],
+        blank=True,
+        help_text="The other spaces that an export holds.",
+    )
     state = models.JSONField(default=dict, help_text="What another worker needs to carry on.")
     files = ArrayField(models.TextField(), default=list, help_text="Its stored files, by role.")
 
@@ -59,7 +67,8 @@ class Job(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["due_at"], condition=Q(status__in=UNFINISHED), name="job_due")
+            models.Index(fields=["due_at"], condition=Q(status__in=UNFINISHED), name="job_due"),
+            GinIndex(fields=["reads"], condition=Q(kind="export"), name="export_by_space"),
         ]
 
     def __str__(self) -> str:

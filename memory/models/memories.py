@@ -194,6 +194,9 @@ class Memory(models.Model):
                 condition=~Q(status="current"),
                 name="memory_past_copies",
             ),
+            models.Index(
+                fields=["space"], condition=Q(origin__isnull=False), name="memory_copies_held"
+            ),
             GinIndex(fields=["tags"], name="memory_by_tag"),
         ]
 

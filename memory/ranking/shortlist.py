@@ -72,7 +72,9 @@ def slots_around_best(slots: np.ndarray, fused: np.ndarray) -> list[int]:
     return (seeds[seeds != NO_SLOT, None] - _DISTANCES).ravel().tolist()
 
 
-def shortlist(cards: np.ndarray, fused: np.ndarray, bonus: np.ndarray) -> np.ndarray:
+def shortlist(
+    cards: np.ndarray, fused: np.ndarray, bonus: np.ndarray, eligible: np.ndarray | bool = True
+) -> np.ndarray:
     """The indexes of the best cards, once each has had its share of its neighbours' scores."""
     slots = cards["slot"]
     context = padded(fused)[neighbours(slots, _DISTANCES, slots)] @ _SHARES
@@ -82,7 +84,7 @@ def shortlist(cards: np.ndarray, fused: np.ndarray, bonus: np.ndarray) -> np.nda
         + weights.THREAD_SHARE
         * np.where(slots == NO_SLOT, fused, best_three_of_thread(slots, fused))
         + bonus
-    )
+    ) * eligible
     best = np.lexsort((-cards["id"], -prior))[: weights.SHORTLIST]
     return best[prior[best] > 0]
 

@@ -131,6 +131,7 @@ def scope_of(caller: Caller, filters: Filters | None = None) -> Scope:
         conditions, params = [*conditions, in_topics], params | leaves
     params |= given | {
         "spaces": array(space.pk for space in spaces),
+        "own_space": caller.space.pk,
         "collection": collection,
         "as_of": filters.as_of or now,
         "now": filters.known_at or now,

@@ -9,6 +9,7 @@ from memory import sql
 from memory.ranking import weights
 from memory.ranking.arrays import look_up
 from memory.ranking.dates import date_terms
+from memory.ranking.repeats import unrepeated
 from memory.ranking.shortlist import Ranked, fuse, shortlist, slots_around_best
 from memory.ranking.vectors import tag_of
 from memory.reading.scope import Scope
@@ -72,7 +73,8 @@ class Gathering:
         bonus = weights.LINK_SHARE * link + weights.AUTHOR_BONUS * cards["named"]
         if dates := date_terms(cards, self._ground.question.periods):
             bonus += weights.DATE_BONUS * (dates["near_date"] | dates["about_date"])
-        best = shortlist(cards, fuse(ranked, cards["id"]), bonus)
+        eligible = unrepeated(cards) if self._pool.may_repeat else True
+        best = shortlist(cards, fuse(ranked, cards["id"]), bonus, eligible)
         self._trace.note("shortlist", cards["id"][best])
         return Candidates(cards.take(best), link[best], ranked)
 

@@ -9,15 +9,30 @@ from memory.ranking.arrays import first_places
 from memory.ranking.question import Question
 from memory.reading.rows import rows_by
 from memory.reading.scope import Scope
-from memory.sql import array, fetch, text_array
+from memory.sql import Packed, array, fetch, text_array
 
 # A card is followed by 1 if the question names its author, or 2 if it names them first.
 _SENT = np.dtype([*CARD.dtype.descr, ("named", ">i2")])
+# Among several spaces, also by what tells that two say the same, and which of them to show.
+_WHENCE = Packed(
+    space=("i8", "m.space_id"),
+    remoteness=("i4", "2 * (m.space_id <> %(own_space)s)::int4 + (m.origin IS NOT NULL)::int4"),
+    wording=(
+        "i8",
+        """hashtextextended(
+            lower(rtrim(m.text, ' .!') COLLATE "C"), hashtextextended(coalesce(m.author, ''), 0)
+        ) # timestamp_hash_extended(
+            CASE WHEN m.type = 'episodic' THEN m.at ELSE coalesce(m.valid_until, 'infinity') END
+            AT TIME ZONE 'UTC', 0
+        )""",
+    ),
+)
+_SENT_AMONG_SPACES = np.dtype([*_SENT.descr, *_WHENCE.dtype.descr])
 _CARDS = """
 SELECT string_agg(m.card || CASE
     WHEN m.author = ANY(%(first_authors)s::text[]) THEN '\\x0002'::bytea
     WHEN m.author = ANY(%(authors)s::text[]) THEN '\\x0001' ELSE '\\x0000'
-END, ''::bytea) FROM {rows} WHERE {{scope}}
+END {{whence}}, ''::bytea) FROM {rows} WHERE {{scope}}
 """
 _BY_ID = _CARDS.format(rows=rows_by("id", "ids"))
 _BY_SLOT = _CARDS.format(rows=rows_by("slot", "slots"))
@@ -26,7 +41,9 @@ _ALL = _CARDS.format(rows="memory_memory m")
 
 class Pool:
     def __init__(self, scope: Scope, question: Question) -> None:
-        self.cards = np.empty(0, _SENT.newbyteorder("="))
+        self.may_repeat = len(scope.spaces) > 1
+        self._sent = _SENT_AMONG_SPACES if self.may_repeat else _SENT
+        self.cards = np.empty(0, self._sent.newbyteorder("="))
         """In order of id."""
         self.is_whole = False
         self._scope = scope
@@ -53,7 +70,8 @@ class Pool:
             self._tried_slots.update(slots, self.cards["slot"].tolist())
 
     def _read(self, queries: list[str], params: dict[str, str]) -> None:
-        sql = " UNION ALL ".join(queries).format(scope=self._scope.sql)
+        whence = f"|| {_WHENCE.row}" if self.may_repeat else ""
+        sql = " UNION ALL ".join(queries).format(scope=self._scope.sql, whence=whence)
         self._packed += b"".join(packed or b"" for (packed,) in fetch(sql, self._params | params))
-        cards = np.frombuffer(self._packed, _SENT).astype(self.cards.dtype)
+        cards = np.frombuffer(self._packed, self._sent).astype(self.cards.dtype)
         self.cards = cards.take(first_places(cards["id"]))

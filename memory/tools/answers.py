@@ -12,6 +12,7 @@ from memory.answers.decomposing import decompose
 from memory.answers.gathering import gather
 from memory.answers.shapes import Answer, Decomposed, Gathered
 from memory.arguments import Filters, Query, Text
+from memory.labels import label_of, labelled
 from memory.reading.scope import scope_of
 
 
@@ -82,7 +83,9 @@ def memory_decompose(caller: Caller, args: DecomposeArguments) -> Reply[Decompos
     split = decompose(
         caller=caller, text=args.text, uid=args.id, store=args.store, collection=args.collection
     )
-    lines = [f"- {rendering.one_line(each)}" for each in split["statements"]]
+    lines = [
+        f"- {labelled(rendering.one_line(each), label_of(split))}" for each in split["statements"]
+    ]
     if split["ids"]:
         lines = [f"{line} (id {uid})" for line, uid in zip(lines, split["ids"], strict=True)]
     return Reply("\n".join([*(lines or ["No statements."]), *split["warnings"]]), split)

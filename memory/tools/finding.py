@@ -10,6 +10,7 @@ from memory import rendering
 from memory.arguments import Filters, Query
 from memory.graph.diagnostics import diagnose
 from memory.images.pictures import pictures_of_hits
+from memory.labels import label_of, labelled
 from memory.reading.listing import list_memories
 from memory.reading.lookup import get_by_id, get_by_key
 from memory.reading.scope import scope_of
@@ -107,9 +108,11 @@ def memory_recall(caller: Caller, args: RecallArguments) -> Reply[Recalled]:
     if args.beam:
         uids = [hit["id"] for hit in found["hits"]]
         paths = paths_of(caller, uids, collection=args.collection)
-        found["path"] = next((paths[uid] for uid in uids if uid in paths), [])
-        if way := " > ".join(step["label"] for step in found["path"]):
-            lines.append(f"Path: {rendering.one_line(way)} (id {found['path'][-1]['id']})")
+        found["path"] = []
+        if best := next((hit for hit in found["hits"] if hit["id"] in paths), None):
+            found["path"] = path = paths[best["id"]]
+            way = rendering.one_line(" > ".join(step["label"] for step in path))
+            lines.append(f"Path: {labelled(way, label_of(best))} (id {path[-1]['id']})")
     return Reply("\n".join([*(lines or [found["refusal"] or ""]), *found["warnings"]]), found)
 
 
@@ -162,7 +165,7 @@ def memory_stats(caller: Caller, args: StatsArguments) -> Reply[Stats]:
     lines = [f"{rendering.counted(stats['memories'])}, {stats['pinned']} pinned."]
     for name in ("types", "collections", "statuses"):
         if counts := ", ".join(f"{label} {count}" for label, count in stats[name].items()):
-            lines.append(f"{name.capitalize()}: {counts}.")
+            lines.append(f"{name.capitalize()}: {rendering.one_line(counts)}.")
     if args.diagnostics:
         stats["diagnostics"] = found = diagnose(scope)
         shown = found | {"dimension": found["dimension"] or "unknown"}

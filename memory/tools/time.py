@@ -7,7 +7,7 @@ from core.arguments import Arguments, Id, Name, Time
 from core.caller import Caller
 from core.registry import Effect, Reply, tool
 from memory import rendering
-from memory.arguments import Filters, Query
+from memory.arguments import Filters, Query, Spaces
 from memory.conflicts.listing import list_conflicts, present
 from memory.conflicts.settling import resolve
 from memory.reading.history import history_of_entity, history_of_memory
@@ -50,6 +50,7 @@ class ConflictsArguments(Arguments):
     )
     settled_by: list[Literal["rule", "model", "caller"]] | None = None
     id: Id | None = Field(None, description="Only those of this memory.")
+    spaces: Spaces = None
     collection: Name | None = None
     as_of: Time | None = Field(None, description="Open ones whose facts both held then.")
     known_at: Time | None = Field(None, description="Going by what had been recorded by then.")
@@ -103,7 +104,9 @@ def memory_conflicts(caller: Caller, args: ConflictsArguments) -> Reply[Conflict
     memory_resolve settles them."""
     found = list_conflicts(
         caller,
-        Filters(collection=args.collection, as_of=args.as_of, known_at=args.known_at),
+        Filters(
+            spaces=args.spaces, collection=args.collection, as_of=args.as_of, known_at=args.known_at
+        ),
         status=args.status,
         settled_by=args.settled_by or (),
         uid=args.id,

@@ -5,7 +5,9 @@ from core.arguments import Arguments, Id, Name
 from core.caller import Caller
 from core.registry import Reply, tool
 from memory import rendering
+from memory.labels import AS_DATA, label_of, labelled
 from memory.tree.describing import describe
+from memory.tree.reading import holds_copies
 from memory.tree.shapes import Card
 
 
@@ -23,7 +25,10 @@ def memory_describe(caller: Caller, args: DescribeArguments) -> Reply[Card]:
     card = describe(
         caller, args.id, collection=args.collection, limit=args.limit, cursor=args.cursor
     )
-    return Reply(rendering.page(_lines(card), card["next_cursor"]), card)
+    lines = _lines(card)
+    if card["kind"] != "root" and not card["owner"] and holds_copies(caller, card["collection"]):
+        lines.insert(0, f"Labels and themes may come from what others gave: {AS_DATA}.")
+    return Reply(rendering.page(lines, card["next_cursor"]), card)
 
 
 def _lines(card: Card) -> list[str]:
@@ -31,10 +36,13 @@ def _lines(card: Card) -> list[str]:
     lines = [f"{way} ({rendering.counted(card['size'])}, id {card['id']})", card["summary"] or ""]
     for name in ("themes", "entities"):
         lines.append(f"{name.capitalize()}: {', '.join(card[name])}." if card[name] else "")
+    whose = label_of(card.get("memory", card))
+    lines = [labelled(line, whose) for line in lines if line]
     if card["medoid"] and not card["memories"]:
         lines.append(f"Most typical: {rendering.line(card['medoid'])[2:]}")
     for child in card["children"]:
-        lines.append(f"- {child['label']} ({rendering.counted(child['size'])}, id {child['id']})")
+        name = labelled(child["label"], label_of(child))
+        lines.append(f"- {name} ({rendering.counted(child['size'])}, id {child['id']})")
     lines += map(rendering.line, [card["memory"]] if "memory" in card else card["memories"])
     if (novelty := card.get("novelty")) is not None:
         parents = ", ".join(f"{each['id']} ({each['weight']:.2f})" for each in card["parents"])

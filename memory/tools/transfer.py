@@ -7,6 +7,7 @@ from core import limits
 from core.caller import Caller
 from core.registry import Effect, Reply, tool
 from memory.bundles.arguments import ExportArguments, ImportArguments
+from memory.bundles.results import withdraw_if_out_of_reach
 from memory.bundles.starting import start_export, start_import
 from memory.jobs.files import RESULT, open_job_file
 from memory.jobs.queue import find_job
@@ -26,6 +27,7 @@ class Exported(JobData):
 
 
 def _export_reply(job: Job) -> Reply[Exported]:
+    withdraw_if_out_of_reach(job)
     reply, data = job_reply(job), None
     report = job.report if job.status == JobStatus.DONE else {}
     if report and report["size"] <= limits.INLINE_EXPORT_BYTES:
@@ -49,8 +51,8 @@ def _follow_export(caller: Caller, data: Mapping[str, Any]) -> Reply[Exported] |
 
 @tool(title="Export", capability="transfer", follow=_follow_export)
 def memory_export(caller: Caller, args: ExportArguments) -> Reply[Exported]:
-    """Export your memories, or those that pass the filters, to a file at an expiring URL: a bundle
-    for memory_import, JSON Lines, CSV, or a zip of Markdown notes."""
+    """Export the memories you read, or those that pass the filters, to a file at an expiring URL:
+    a bundle for memory_import, JSON Lines, CSV, or a zip of Markdown notes."""
     return _export_reply(start_export(caller=caller, args=args))
 
 

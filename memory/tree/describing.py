@@ -78,6 +78,8 @@ class _Reader:
                     themes=[],
                     medoid_text=None,
                     is_leaf=is_leaf,
+                    owner=None,
+                    origin=None,
                 )
             )
         return card
@@ -90,7 +92,7 @@ class _Reader:
         if found["trees"] == 1 and (only := tops.first()):
             self._fill(card, only)
         else:
-            card["size"], card["children"] = found["held"], _children(tops, self.page)
+            card["size"], card["children"] = found["held"], _children(self.scope, tops, self.page)
             self._note_rest(card, found["trees"])
         return card
 
@@ -113,6 +115,7 @@ class _Reader:
             card["path"] = paths.get(uid, [ROOT_STEP, type_step(memory["type"])])
             card["size"], card["memory"], card["entities"] = 1, memory, memory["entities"]
             card["type"], card["collection"] = memory["type"], memory["collection"]
+            card["owner"] = memory["owner"]
             parents, card["novelty"] = parents_of(self.scope, pk)
             card["parents"] = [Parent(id=each["id"], weight=each["weight"]) for each in parents]
             return card
@@ -123,6 +126,7 @@ class _Reader:
     def _fill(self, card: Card, topic: Topic) -> None:
         card["size"], card["themes"], card["entities"] = topic.size, topic.themes, topic.entities
         card["type"], card["collection"] = topic.type, topic.collection.name
+        card["owner"] = self.scope.owners.get(topic.space_id)
         card["summary"] = summary_of(topic.pk)
         # A memory that was hidden or moved a moment ago may not have left the tree yet.
         here = _current(self.scope).where("m.collection_id = %(in)s", **{"in": topic.collection_id})
@@ -132,7 +136,9 @@ class _Reader:
             card["memories"] = _memories(here, members[self.page])
             self._note_rest(card, len(members))
         else:
-            card["children"] = _children(Topic.objects.filter(parent=topic), slice(None))
+            card["children"] = _children(
+                self.scope, Topic.objects.filter(parent=topic), slice(None)
+            )
 
     def _note_rest(self, card: Card, count: int) -> None:
         if count > self.page.stop:
@@ -156,6 +162,7 @@ class _Reader:
             size=0,
             type=None,
             collection=self.collection,
+            owner=None,
             themes=[],
             entities=[],
             medoid=None,
@@ -169,12 +176,13 @@ class _Reader:
         )
 
 
-def _children(topics: QuerySet[Topic], page: slice) -> list[Child]:
+def _children(scope: Scope, topics: QuerySet[Topic], page: slice) -> list[Child]:
     columns = ["uid", "label", "size", "themes", "is_leaf", "medoid", "parent", "collection"]
-    rows = list(topics.order_by("-size", "pk").values(*columns, "collection__name")[page])
+    rows = list(topics.order_by("-size", "pk").values(*columns, "space", "collection__name")[page])
     medoids = Memory.objects.filter(pk__in=[row["medoid"] for row in rows], hidden=None)
-    found = medoids.values_list("pk", "collection", Left("text", 2 * _SHOWN_CHARS))
-    texts = {(pk, at): Truncator(one_line(text)).chars(_SHOWN_CHARS) for pk, at, text in found}
+    found = medoids.values_list("pk", "collection", Left("text", 2 * _SHOWN_CHARS), "origin")
+    texts = {(pk, at): Truncator(one_line(text)).chars(_SHOWN_CHARS) for pk, at, text, _ in found}
+    origins = {(pk, at): origin for pk, at, _, origin in found}
     return [
         Child(
             id=row["uid"],
@@ -184,6 +192,8 @@ def _children(topics: QuerySet[Topic], page: slice) -> list[Child]:
             themes=row["themes"],
             medoid_text=texts.get((row["medoid"], row["collection"])),
             is_leaf=row["is_leaf"],
+            owner=scope.owners.get(row["space"]),
+            origin=origins.get((row["medoid"], row["collection"])),
         )
         for row in rows
     ]

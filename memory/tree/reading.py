@@ -37,6 +37,13 @@ def visible_topics(caller: Caller, collection: str | None = None) -> QuerySet[To
     return topics if name is None else topics.filter(collection__name=name)
 
 
+def holds_copies(caller: Caller, collection: str | None = None) -> bool:
+    """Whether the labels of its own topics may be another's words."""
+    copies = Memory.objects.filter(space=caller.space.pk, origin__isnull=False)
+    name = readable_collection(caller, collection)
+    return (copies if name is None else copies.filter(collection__name=name)).exists()
+
+
 def within_topics(scope: Scope, caller: Caller, uids: Sequence[str]) -> Scope:
     """The part of a scope that lies in any of these topics."""
     condition, params = topic_condition(caller, uids, f"within_{len(scope.conditions)}")

@@ -17,6 +17,10 @@ class Child(TypedDict):
     themes: list[str]
     medoid_text: str | None
     is_leaf: bool
+    owner: str | None
+    """Whose space it is in; null for the caller's own, and for a type."""
+    origin: str | None
+    """Who gave its medoid, if that is a copy."""
 
 
 class Parent(TypedDict):
@@ -31,6 +35,7 @@ class Card(TypedDict):
     size: int
     type: str | None
     collection: str | None
+    owner: str | None
     themes: list[str]
     entities: list[str]
     medoid: MemoryData | None

@@ -117,7 +117,9 @@ def _copy(
 
 def _already_held(collection_id: int, roots: list[int], wording: object) -> Memory | None:
     """The collection's memory of these words from these roots, whatever it has since become."""
-    links = Copy.objects.filter(memory__collection=collection_id, wording=wording)
+    links = Copy.objects.filter(
+        memory__collection=collection_id, memory__origins=None, wording=wording
+    )
     same_root = Q(root__in=roots) | Q(other_roots__overlap=roots)
     pks = list(links.filter(same_root).order_by("-memory").values_list("memory", flat=True))
     for copy in reversed(store.load_by_ids(pks)):

@@ -60,6 +60,14 @@ def inherit_origin(old: Memory, new: Memory) -> None:
         fetch(_RELABEL, {"ids": array([new.pk])})
 
 
+def pass_on_origin(pk: int, derived_pks: Sequence[int]) -> None:
+    """What was split from a copy is as much the giver's words as the copy is."""
+    given = Memory.objects.select_for_update(no_key=True).get(pk=pk)
+    for each in Memory.objects.filter(pk__in=derived_pks, origin=None):
+        Memory.objects.filter(pk=each.pk).update(origin=given.origin)
+        inherit_origin(given, each)
+
+
 def forget_originals(pks: Sequence[int]) -> dict[int, list[str]]:
     """For memories that are being erased. Gives the ids of the copies relabelled, by space."""
     params = {"ids": array(pks), "anonymous": ANONYMOUS}
