@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_delete
 
 
 class AgentsConfig(AppConfig):
@@ -6,7 +7,14 @@ class AgentsConfig(AppConfig):
     verbose_name = "Agents"
 
     def ready(self) -> None:
+        from agents_app.services import agents, grants, offers
         from agents_app.wire import recording
         from core import hooks
 
         hooks.tool_called.register(recording.record_tool_call)
+        # A signal, because deleting a user deletes its agents without calling any service.
+        post_delete.connect(agents.erase_space, sender=self.get_model("Agent"))
+        hooks.space_account.register(agents.account_of_space)
+        hooks.memories_erasing.register(offers.erase_offers)
+        hooks.housekeeping.register(offers.drop_expired_offers)
+        hooks.housekeeping.register(grants.drop_expired_grants)

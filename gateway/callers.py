@@ -16,6 +16,7 @@ from django.http import HttpRequest, parse_cookie
 from accounts import tokens
 from accounts.models import ApiKey, User
 from agents_app.callers import paused
+from agents_app.wire.recording import record
 from core import hooks
 from core.caller import Caller, SpaceRef
 from core.errors import Unauthenticated
@@ -74,7 +75,9 @@ def key_caller(secret: str, door: str = "rest") -> Caller:
 
 def _let_in(caller: Caller, paused_name: str | None) -> Caller:
     if paused_name is not None:
-        raise paused(paused_name)
+        refusal = paused(paused_name)
+        record(caller, action="call_while_paused", error=refusal)
+        raise refusal
     return hooks.widened(caller)
 
 

@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from accounts import services
+from accounts.models import ApiKey
 from accounts.pages.recipes import recipes
 from core.caller import CAPABILITIES, EVERYDAY_CAPABILITIES, Caller
 from core.pages import errors_on, page, submitted
@@ -28,7 +29,7 @@ LIVES = [
 ]
 
 
-def _capabilities() -> list[tuple[str, str]]:
+def capability_choices() -> list[tuple[str, str]]:
     """Those that open something on this server."""
     offered = {tool.capability for tool in all_tools()} | EVERYDAY_CAPABILITIES | {"manage"}
     return [(name, meaning) for name, meaning in CAPABILITIES.items() if name in offered]
@@ -39,7 +40,7 @@ class KeyForm(forms.Form):
     collection = Line()
     days = forms.TypedChoiceField(choices=LIVES, coerce=int, required=False, empty_value=None)
     capabilities = forms.MultipleChoiceField(
-        choices=_capabilities,
+        choices=capability_choices,
         initial=sorted(EVERYDAY_CAPABILITIES),
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one."},
@@ -62,9 +63,7 @@ def new_key(request: HttpRequest, caller: Caller) -> HttpResponse:
         with errors_on(form):
             key, secret = services.create_key(caller=caller, expires_at=expires_at, **wanted)
             # Not a redirect: the secret would have to wait somewhere for the next request.
-            ways = recipes(url=_server_url(request), secret=secret)
-            context = {"key": key, "secret": secret, "recipes": ways}
-            return render(request, "keys/created.html", context)
+            return render(request, "keys/created.html", shown_once(request, key, secret))
     return render(request, "keys/new.html", {"form": form})
 
 
@@ -83,6 +82,12 @@ def keys_panel(caller: Caller) -> dict[str, Any]:
         services.list_keys(caller).filter(revoked_at=None).exclude(expires_at__lte=timezone.now())
     )
     return {"keys": live.order_by(F("last_used_at").desc(nulls_last=True))[:KEYS_ON_DASHBOARD]}
+
+
+def shown_once(request: HttpRequest, key: ApiKey, secret: str) -> dict[str, Any]:
+    """What the page of a new key is given."""
+    ways = recipes(url=_server_url(request), secret=secret)
+    return {"key": key, "secret": secret, "recipes": ways}
 
 
 def _server_url(request: HttpRequest) -> str:

@@ -42,6 +42,10 @@ class Agent(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def status(self) -> str:
+        return "paused" if self.paused_at else "active"
+
 
 class Grants(models.QuerySet["Grant"]):
     def in_force(self) -> Self:
@@ -82,3 +86,8 @@ class Grant(models.Model):
 
     def __str__(self) -> str:
         return self.uid
+
+    @property
+    def verb(self) -> str:
+        """What the grantee may do to the owner."""
+        return "ask" if self.permission == self.Permission.READ else "offer to"

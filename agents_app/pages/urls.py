@@ -1,3 +1,5 @@
 from django.urls import URLPattern
 
-urlpatterns: list[URLPattern] = []
+from agents_app.pages import agent_urls
+
+urlpatterns: list[URLPattern] = [*agent_urls.urlpatterns]

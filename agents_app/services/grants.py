@@ -48,9 +48,7 @@ def create_grant(
     lock_account(caller.user_id)
     giver, holder = find_agent(caller, wanted.owner), find_agent(caller, wanted.grantee)
     if giver == holder:
-        raise InvalidArgument(
-            "A grant joins two agents. An agent reads its own memory without one."
-        )
+        raise InvalidArgument("A grant joins two agents. An agent needs none for itself.")
     between = Grant.objects.filter(owner=giver, grantee=holder)
     # With them go their offers, which must not come back to life.
     between.filter(expires_at__lte=timezone.now()).delete()
@@ -89,13 +87,18 @@ def get_grant(caller: Caller, uid: str) -> Grant:
 
 @transaction.atomic
 def revoke_grant(*, caller: Caller, uid: str) -> Grant:
-    """Ends it at once, with the offers made under it."""
-    caller.require("manage")
     lock_account(caller.user_id)
     grant = get_grant(caller, uid)
+    end_grant(grant)
+    return grant
+
+
+@transaction.atomic
+def end_grant(grant: Grant) -> None:
+    """At once, with the offers made under it."""
+    lock_account(grant.owner.user_id)
     Grant.objects.filter(pk=grant.pk).delete()
     announce_change(grant.owner.user_id)
-    return grant
 
 
 def grants_held(caller: Caller) -> QuerySet[Grant]:

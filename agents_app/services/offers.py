@@ -164,6 +164,6 @@ def _copy(caller: Caller, offer: Offer) -> Added:
     return copy_memory(
         original=offer.memory,
         into=into,
-        origin=f"agent {offer.sender.name}",
+        origin=offer.sender.name,
         collection=offer.collection,
     )

@@ -1,6 +1,7 @@
 """Calls a server's tools over HTTP."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from secrets import token_hex
@@ -57,6 +58,23 @@ class Client:
         }
         headers = {"Content-Type": f"multipart/form-data; boundary={token_hex(16)}"}
         return self._post(tool, data=fields, files={"file": (filename, file)}, headers=headers)
+
+    def resource(self, method: str, path: str, /, **body: Any) -> Any:
+        """Call a resource such as `agents` or `grants/<id>`: its JSON, or None if it has none."""
+        content = None if method in ("GET", "DELETE") else json.dumps(body, default=_as_json)
+        try:
+            response = self._http.request(
+                method,
+                f"/api/v1/{quote(path.strip('/'))}/",
+                content=content,
+                params=None if content else body,
+            )
+        except httpx2.HTTPError as error:
+            raise unreachable(self.url, error) from error
+        with suppress(ValueError):
+            if response.is_success:
+                return response.json() if response.content else None
+        raise refusal(self.url, response)
 
     def download(self, url: str, file: IO[bytes]) -> None:
         """Write out a link that a tool gave, such as an export's."""

@@ -69,7 +69,7 @@ def create_key(
     email: Email,
     agent: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Make the key this agent's, to its own memory."),
+        typer.Option(metavar="NAME", help="Make it a key to this agent's memory."),
     ] = None,
     capabilities: Annotated[
         str | None,

@@ -3,11 +3,19 @@
 from django.urls import URLPattern, URLResolver
 from rest_framework.routers import SimpleRouter
 
+from gateway.rest.agents import Agents
 from gateway.rest.collections import Collections
+from gateway.rest.grants import Grants
 from gateway.rest.keys import Keys
 from gateway.rest.sources import Sources
 
-RESOURCES = {"keys": Keys, "collections": Collections, "sources": Sources}
+RESOURCES = {
+    "keys": Keys,
+    "collections": Collections,
+    "sources": Sources,
+    "agents": Agents,
+    "grants": Grants,
+}
 
 
 def resource_routes(*, trailing_slash: bool = True) -> list[URLPattern | URLResolver]:

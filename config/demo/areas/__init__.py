@@ -6,7 +6,16 @@ An area is filled once, through the public tools. One that was interrupted start
 
 from collections.abc import Callable
 
-from config.demo.areas import changes, conversations, decisions, files, graph, knowledge, upkeep
+from config.demo.areas import (
+    agents,
+    changes,
+    conversations,
+    decisions,
+    files,
+    graph,
+    knowledge,
+    upkeep,
+)
 from fernery import Client
 
 AREAS: list[tuple[str, Callable[[Client], None]]] = [
@@ -17,4 +26,5 @@ AREAS: list[tuple[str, Callable[[Client], None]]] = [
     ("graph", graph.fill),
     ("files", files.fill),
     ("upkeep", upkeep.fill),
+    ("agents", agents.fill),
 ]
