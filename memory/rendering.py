@@ -21,6 +21,8 @@ def attribution(memory: MemoryData) -> str:
     if memory["status"] != "current":
         ended = memory["valid_until"] if memory["status"] in ("superseded", "expired") else None
         marks.append(f"{memory['status']} {ended[:10]}" if ended else memory["status"])
+    if memory["outdated"]:
+        marks.append(f"its original was since {memory['outdated']}")
     if memory["about_from"] and memory["about_until"]:
         marks.append(f"speaks of {_days(memory['about_from'], memory['about_until'])}")
     told = one_line(", ".join(mark for mark in marks if mark))

@@ -49,6 +49,8 @@ class MemoryData(TypedDict):
     attachments: list[AttachmentData]
     origin: str | None
     """Who gave it, if it is a copy of a memory in another space."""
+    outdated: str | None
+    """For a shared copy, whether its original has since been corrected, superseded or edited."""
     owner: str | None
     """Whose space it is in; null for the caller's own."""
 

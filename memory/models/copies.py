@@ -27,6 +27,9 @@ class Copy(models.Model):
         models.BigIntegerField(), default=list, help_text="Those that had been folded into it."
     )
     wording = models.UUIDField(help_text="A hash of the text as it was given.")
+    outdated = models.TextField(
+        null=True, blank=True, help_text="What became of the original, if the receiver is told."
+    )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:

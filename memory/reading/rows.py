@@ -15,6 +15,8 @@ _DERIVED = {
     "id": "m.uid",
     "space": "m.space_id",
     "owner": "NULL",
+    "outdated": """CASE WHEN m.origin IS NOT NULL
+        THEN (SELECT min(outdated) FROM memory_copy WHERE memory_id = m.id) END""",
     "collection": "(SELECT name FROM memory_collection WHERE id = m.collection_id)",
     "attachments": """(
         SELECT json_agg(json_build_object(

@@ -14,6 +14,7 @@ class Share(models.Model):
     class Outdated(models.TextChoices):
         CORRECTED = "corrected"
         SUPERSEDED = "superseded"
+        EDITED = "edited"
 
     uid = models.CharField("id", max_length=ID_LENGTH, unique=True, default=new_id, editable=False)
     organisation = models.ForeignKey(Organisation, models.CASCADE, related_name="shares")
@@ -34,7 +35,7 @@ class Share(models.Model):
     )
     outdated_at = models.DateTimeField(null=True, blank=True)
     left_as_is = models.BooleanField(
-        default=False, help_text="Whether the sharer chose not to share the new version."
+        default=False, help_text="Whether the sharer has dealt with that."
     )
 
     def __str__(self) -> str:
