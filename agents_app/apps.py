@@ -8,10 +8,17 @@ class AgentsConfig(AppConfig):
 
     def ready(self) -> None:
         from agents_app.services import agents, grants, offers
+        from agents_app.pages import visiting, waiting
         from agents_app.wire import recording
-        from core import hooks
+        from core import hooks, pages
 
         hooks.tool_called.register(recording.record_tool_call)
+        hooks.visits.register(visiting.visit_agent)
+        hooks.destinations.register(visiting.agent_spaces)
+        pages.waiting.add(
+            pages.Waiting(find=waiting.offers, order=100),
+            pages.Waiting(find=waiting.refusals, order=300),
+        )
         # A signal, because deleting a user deletes its agents without calling any service.
         post_delete.connect(agents.erase_space, sender=self.get_model("Agent"))
         hooks.space_account.register(agents.account_of_space)

@@ -9,6 +9,7 @@ from django.http import QueryDict
 
 from core.caller import Caller
 from core.pages.fields import Day, JsonObject, Line, Moment, Tags, Text
+from memory.access import owners_of
 from memory.models import Evidence, Hidden, MemoryType, Status
 from memory.retention import LONGEST_DAYS
 
@@ -50,7 +51,8 @@ class Filters(forms.Form):
         choices = [(name, name) for name in sorted(names, key=str.casefold)]
         self.fields["collection"].widget.choices = [("", "All"), *choices]
         if caller.shared:
-            shared = [(each.uid, caller.owners.get(each.uid, each.uid)) for each in caller.shared]
+            owners = owners_of(caller)
+            shared = [(each.uid, owners[each.pk]) for each in caller.shared]
             shared.sort(key=lambda choice: choice[1].casefold())
             self.fields["space"].widget.choices = [
                 ("", "All"),

@@ -5,6 +5,7 @@ from typing import Any
 
 from core.caller import Caller
 from core.registry import call
+from memory import access
 from memory.models import Memory, Topic
 from memory.writing.session import locate
 
@@ -21,7 +22,7 @@ def owners_of(caller: Caller, uids: Sequence[str]) -> dict[str, str]:
     """For each of these memories and topics that is in a shared space, whose it is."""
     if not caller.shared:
         return {}
-    names = {each.pk: caller.owners.get(each.uid, "Shared") for each in caller.shared}
+    names = access.owners_of(caller)
     memories, topics = (
         model.objects.filter(uid__in=uids, space__in=list(names)).values_list("uid", "space")
         for model in (Memory, Topic)
