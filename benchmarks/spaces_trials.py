@@ -34,7 +34,7 @@ _QUESTIONS_A_TURN = 10
 def compare_spaces(
     asked: Suite, filler: Suite, *, sizes: list[int], spaces: int, questions: int | None
 ) -> list[Comparison]:
-    """A size is made up with turns invented from `filler`, and is never less than all of `asked`."""
+    """A size is made up with turns invented from `filler`. It is at least all of `asked`."""
     chosen = random.Random(SEED).sample(asked.questions, len(asked.questions))[:questions]
     embedded: dict[str, Vectors] = {}
     comparisons = []

@@ -10,7 +10,7 @@ from memory.answers.finding import Found, find, is_message
 from memory.answers.gathering import gather_from, originals
 from memory.answers.knowing import judge
 from memory.answers.shapes import Answer, Citation, Dispute, Gathered
-from memory.labels import label_of
+from memory.labels import drawn_from, label_of
 from memory.reading.scope import Scope
 from memory.rendering import attribution, counted, one_line
 from memory.shapes import Hit, MemoryData
@@ -105,7 +105,7 @@ def _unknown(found: Found, instead: Hit | None) -> Answer:
 def _quoted(found: Found, lead: str, cited: list[Citation], *, value: str | None = None) -> Answer:
     quotes = [f"“{each['quote']}” ({attribution(each)}) [{n}]" for n, each in enumerate(cited, 1)]
     return Answer(
-        answer="\n".join(filter(None, [lead, *quotes])),
+        answer="\n".join(filter(None, [drawn_from(one_line(lead), cited), *quotes])),
         kind=found.asking.kind,
         known=True,
         value=value,

@@ -1,4 +1,4 @@
-"""Anyone can edit a bundle, so an origin is believed only with the seal that this server gave it."""
+"""Anyone can edit a bundle, so an origin is believed only with this server's seal."""
 
 from django.utils.crypto import constant_time_compare, salted_hmac
 

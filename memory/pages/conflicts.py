@@ -33,6 +33,7 @@ _KEPT = {
 def inbox(request: HttpRequest, caller: Caller, tab: str) -> HttpResponse:
     arguments: dict[str, Any] = {
         "limit": CONFLICTS_A_PAGE,
+        "spaces": [caller.space.uid],  # Only these can be settled here.
         "cursor": request.GET.get("cursor") or None,
     }
     if tab != "open":
@@ -69,7 +70,8 @@ def settle(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
 
 
 def count_open(caller: Caller, uid: str | None = None) -> int:
-    return call(caller, "memory_conflicts", {"id": uid, "limit": 1}).data["total"]
+    spaces = None if uid else [caller.space.uid]
+    return call(caller, "memory_conflicts", {"id": uid, "spaces": spaces, "limit": 1}).data["total"]
 
 
 def conflicts_of(caller: Caller, uid: str, status: str) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from memory.answers.decomposing import decompose
 from memory.answers.gathering import gather
 from memory.answers.shapes import Answer, Decomposed, Gathered
 from memory.arguments import Filters, Query, Text
-from memory.labels import label_of, labelled
+from memory.labels import drawn_from, label_of, labelled
 from memory.reading.scope import scope_of
 
 
@@ -71,7 +71,7 @@ def memory_gather(caller: Caller, args: GatherArguments) -> Reply[Gathered]:
     found = gather(scope_of(caller, args), args.query, k=args.k)
     head = f"{rendering.counted(found['count'])}{', and there are more' * found['truncated']}."
     if names := ", ".join(item["name"] for item in found["items"]):
-        head += f" Named: {rendering.one_line(names)}."
+        head += drawn_from(f" Named: {rendering.one_line(names)}.", found["hits"])
     lines = [found["refusal"] or head, *map(rendering.hit, found["hits"]), *found["warnings"]]
     return Reply("\n".join(lines), found)
 

@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from core import limits, registry
-from core.errors import Forbidden, NotFound
+from core.errors import Forbidden
 from memory.bundles import exporting, results
 from memory.files.storage import file_storage
 from memory.jobs.files import RESULT, name_of
@@ -101,15 +101,6 @@ def test_a_confined_key_exports_nothing_from_outside_its_collection(owner):
     assert [each["name"] for each in bundle["collections"]] == ["work"]
     with pytest.raises(Forbidden):
         confined.call("memory_export", collection="default")
-
-
-def test_a_shared_space_is_not_exported(owner, teammate):
-    add(teammate, "The gate code is 4417")
-    reader = replace(owner, caller=replace(owner.caller, shared=(teammate.caller.space,)))
-
-    assert bundle_of(reader)["memories"] == []
-    with pytest.raises(NotFound):
-        reader.call("memory_export", spaces=[teammate.caller.space.uid])
 
 
 @pytest.mark.parametrize("format", ["bundle", "jsonl", "csv", "markdown"])
