@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 import warnings
+from typing import Any
 
 from config.server.supervisor import Program
 from core import limits
@@ -19,6 +20,15 @@ PING_SECONDS = 20
 DRAIN_SECONDS = 5
 GRACE_SECONDS = 8
 WORKER_NICENESS = 10
+SOCKET_OPTIONS: dict[str, Any] = {
+    "ws": "websockets-sansio",
+    # Somewhat larger messages get an error that names the limit; beyond this, code 1009.
+    "ws_max_size": 2 * limits.SOCKET_MESSAGE_BYTES,
+    "ws_ping_interval": PING_SECONDS,
+    "ws_ping_timeout": PING_SECONDS,
+    # Frames are small, and a compressor would cost each socket memory.
+    "ws_per_message_deflate": False,
+}
 
 
 def program(role: str, *, listener: socket.socket | None = None) -> Program:
@@ -40,19 +50,13 @@ def web(listener: str) -> None:
         "config.asgi:application",
         loop="uvloop",
         http="httptools",
-        ws="websockets-sansio",
-        # Somewhat larger messages get an error that names the limit; beyond this, code 1009.
-        ws_max_size=2 * limits.SOCKET_MESSAGE_BYTES,
-        ws_ping_interval=PING_SECONDS,
-        ws_ping_timeout=PING_SECONDS,
-        # Frames are small, and a compressor would cost each socket memory.
-        ws_per_message_deflate=False,
         lifespan="on",
         access_log=False,
         log_config=None,
         server_header=False,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=DRAIN_SECONDS,
+        **SOCKET_OPTIONS,
     )
     config.load()
     # What was imported stays for good; a full collection need not stall a request to walk it.

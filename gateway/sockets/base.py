@@ -128,8 +128,8 @@ class Socket(AsyncConsumer):
         headers = {k.decode("latin-1"): v.decode("latin-1") for k, v in self.scope["headers"]}
         from_page = False
         try:
-            self._credentials = read_credentials(headers, secure=self.scope["scheme"] == "wss")
-            from_page = not self._credentials.key
+            self.credentials = read_credentials(headers, secure=self.scope["scheme"] == "wss")
+            from_page = not self.credentials.key
             await self._identify(counted=True)
             allowance.take_seat(self.caller.user_id)
         except (_Shut, FerneryError) as error:
@@ -175,7 +175,7 @@ class Socket(AsyncConsumer):
         self._trusted_until = time.monotonic() + STREAM_TRUST_SECONDS
 
     def _build_caller(self, counted: bool) -> Caller:
-        caller = self._credentials.caller()
+        caller = self.credentials.caller()
         if counted and caller.key_id:
             rate_limit.count_request(caller)
         return self.admit(replace(caller, door=self.door))
