@@ -24,6 +24,7 @@ from gateway.mcp import McpDoor
 from gateway.rest import multipart
 from gateway.rest.calls import Unsettled
 from gateway.sending import respond, stream, while_connected
+from gateway.sockets import replies
 from gateway.sockets import routes as sockets
 from gateway.threads import Threads
 
@@ -62,6 +63,7 @@ class Gateway:
             threading.Thread(target=health.warm_up, name="warm-up", daemon=True).start()
             await send({"type": "lifespan.startup.complete"})
             await receive()
+            await replies.wind_down()
         await send({"type": "lifespan.shutdown.complete"})
 
     async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -190,6 +190,6 @@ class Socket(AsyncConsumer):
 
     async def _close(self, failure: FerneryError) -> None:
         with suppress(OSError):
-            await self.tell(frames.error(failure))
+            await self.tell(frames.error(failure) | {"closing": True})
             await self.send({"type": "websocket.close", "code": CLOSE_CODE_BASE + failure.status})
         raise StopConsumer

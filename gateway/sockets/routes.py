@@ -1,11 +1,12 @@
 """Which consumer answers at which address."""
 
 from channels.routing import URLRouter
-from django.urls import re_path
+from django.urls import path, re_path
 from starlette.types import Receive, Scope, Send
 
 from core.errors import NotFound
 from gateway.sockets import frames
+from gateway.sockets.chat import ChatSocket
 
 
 async def _nowhere(scope: Scope, receive: Receive, send: Send) -> None:
@@ -14,6 +15,7 @@ async def _nowhere(scope: Scope, receive: Receive, send: Send) -> None:
 
 application = URLRouter(
     [
+        path("ws/chat/<path:agent>", ChatSocket.as_asgi()),
         re_path("", _nowhere),
     ]
 )
