@@ -1,5 +1,5 @@
 from django.apps import AppConfig
-from django.db.models.signals import post_delete
+from django.db.models.signals import post_delete, pre_delete
 
 
 class AgentsConfig(AppConfig):
@@ -7,6 +7,7 @@ class AgentsConfig(AppConfig):
     verbose_name = "Agents"
 
     def ready(self) -> None:
+        from agents_app.chat import conversations, erasing
         from agents_app.services import agents, grants, offers
         from agents_app.pages import visiting, waiting
         from agents_app.wire import recording
@@ -23,5 +24,8 @@ class AgentsConfig(AppConfig):
         post_delete.connect(agents.erase_space, sender=self.get_model("Agent"))
         hooks.space_account.register(agents.account_of_space)
         hooks.memories_erasing.register(offers.erase_offers)
+        hooks.memories_erasing.register(erasing.erase_memories)
+        hooks.memories_erased.register(erasing.erase_remaining)
+        pre_delete.connect(conversations.before_deleting, sender=self.get_model("Conversation"))
         hooks.housekeeping.register(offers.drop_expired_offers)
         hooks.housekeeping.register(grants.drop_expired_grants)

@@ -1,14 +1,18 @@
 """A route of a model server that the operator named: its address, its key, a timed request."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 if TYPE_CHECKING:
+    import ssl
+
     import httpx2
 
 _QUOTED_CHARACTERS = 200
+_COMPLAINT_BYTES = 64 * 1024
 
 
 class Reply(NamedTuple):
@@ -41,9 +45,12 @@ class Endpoint:
     def connect(self) -> "httpx2.Client":
         import httpx2
 
+        return httpx2.Client(headers=self.headers())
+
+    def headers(self) -> dict[str, str]:
         if not (self._key.isascii() and self._key.isprintable()):
             raise ValueError("its key has characters that a header cannot hold")
-        return httpx2.Client(headers={"Authorization": f"Bearer {self._key}"} if self._key else {})
+        return {"Authorization": f"Bearer {self._key}"} if self._key else {}
 
     def post(self, client: "httpx2.Client", body: Any, *, seconds: float, connect: float) -> Reply:
         """Raises `TimeoutError` for a late answer, and `ConnectionError` for none."""
@@ -65,8 +72,38 @@ class Endpoint:
             raise ConnectionError(self.quote(str(error))) from None
         return Reply(response.status_code, response.headers, b"".join(chunks))
 
+    async def stream(self, body: Any, take: Callable[[bytes], bool], *, connect: float) -> Reply:
+        """Give a 200's body to `take`, piece by piece, while that asks for more. No deadline."""
+        import httpx2
+
+        timeout = httpx2.Timeout(None, connect=connect)
+        complaint = b""
+        try:
+            async with (
+                httpx2.AsyncClient(headers=self.headers(), verify=_trust()) as client,
+                client.stream("POST", self._url, json=body, timeout=timeout) as response,
+            ):
+                async for chunk in response.aiter_bytes():
+                    if response.status_code != 200:
+                        complaint += chunk
+                        if len(complaint) > _COMPLAINT_BYTES:
+                            break
+                    elif not take(chunk):
+                        break
+        except httpx2.HTTPError as error:
+            raise ConnectionError(self.quote(str(error))) from None
+        return Reply(response.status_code, response.headers, complaint)
+
     def quote(self, text: str) -> str:
         """The start of what a server said, without the key or the URL's secrets."""
         for secret in self._secrets:
             text = text.replace(secret, "[hidden]")
         return text[:_QUOTED_CHARACTERS]
+
+
+@cache
+def _trust() -> "ssl.SSLContext":
+    """Loading the certificates would cost each step of a chat more than the rest of it."""
+    import httpx2
+
+    return httpx2.create_ssl_context()

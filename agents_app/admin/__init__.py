@@ -1,5 +1,5 @@
 """Importing a module here registers its models."""
 
-from agents_app.admin import agents
+from agents_app.admin import agents, chat
 
-__all__ = ["agents"]
+__all__ = ["agents", "chat"]

@@ -57,11 +57,10 @@ def check_conversation(*, caller: Caller, uid: str) -> None:
 @transaction.atomic
 def delete_conversation(*, caller: Caller, uid: str) -> None:
     """A running turn stops. What it remembered stays."""
-    erase_conversation(access.find(caller, uid))
+    access.find(caller, uid, lock=True).delete()
 
 
-@transaction.atomic
-def erase_conversation(conversation: Conversation) -> None:
-    if locked := Conversation.objects.select_for_update().filter(pk=conversation.pk).first():
+def before_deleting(*, instance: Conversation, **_: object) -> None:
+    """However it goes, with its agent too: hold off its running turn, and tell its followers."""
+    if locked := Conversation.objects.select_for_update().filter(pk=instance.pk).first():
         journal.mark_stale(locked)
-        locked.delete()

@@ -12,6 +12,7 @@ from agents_app.models import Conversation, Part, Turn
 from core.hooks import Hook
 
 LEASE = timedelta(seconds=30)
+INTERRUPTED = "The server stopped before this reply was finished. Send the message again."
 
 went_stale: Hook[Callable[[StaleEvent], None]] = Hook()
 """Called after the commit that erased text in a conversation, found its turn interrupted or
@@ -57,6 +58,5 @@ def reap(conversation: Conversation) -> None:
     """End the turn of a process that has died."""
     lapsed = conversation.turns.filter(status=Turn.Status.RUNNING, leased_until__lt=Now())
     if turn := lapsed.first():
-        notice = "The server stopped before this reply was finished. Send the message again."
-        end(turn, Turn.Status.INTERRUPTED, "interrupted", notice)
+        end(turn, Turn.Status.INTERRUPTED, "interrupted", INTERRUPTED)
         mark_stale(conversation)

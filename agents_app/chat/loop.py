@@ -53,14 +53,14 @@ def run_turn(
         logger.error("A chat turn failed: %s", trace(error))
         failure = FerneryError("Something went wrong on the server. Send the message again.")
     # With the database away, the lease runs out and the turn is seen as interrupted.
-    with suppress(DatabaseError):
+    with suppress(DatabaseError, Ended):
         ms = (monotonic() - started) * 1000
-        if recorder.last_caller:
-            record(recorder.last_caller, action="chat", error=failure, ms=ms)
+        record(recorder.on_the_wire, action="chat", error=failure, ms=ms)
         if failure:
             recorder.finish(Turn.Status.FAILED, failure.code, failure.message)
         else:
             recorder.finish(Turn.Status.DONE)
+    llm.release_connection()
 
 
 def _converse(recorder: Recorder) -> None:
@@ -119,5 +119,5 @@ def _ask(
             if not history.shorten():
                 raise
         else:
-            recorder.end_step(said.text, said.tokens)
+            recorder.end_text(said.text, tokens=said.tokens)
             return said

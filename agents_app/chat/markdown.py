@@ -1,5 +1,6 @@
 """A model's Markdown as HTML that is safe to show, whatever the model was told to write."""
 
+import re
 from typing import Any
 
 import nh3
@@ -9,6 +10,7 @@ from markdown_it.common.utils import escapeHtml
 from markdown_it.token import Token
 
 _BLOCKS = "p br hr blockquote pre ul ol li table thead tbody tr th td h3 h4 h5 h6"
+_SIGNS = re.compile(r"[\\`*_<>#|~&]|(?<=\])[(:]")
 _cleaner = nh3.Cleaner(
     tags={*_BLOCKS.split(), "a", "code", "em", "s", "strong"},
     attributes={"a": {"href", "title"}, "ol": {"start"}},
@@ -30,6 +32,11 @@ def _image(renderer: Any, tokens: list[Token], index: int, *_: Any) -> str:
 
 _parser = _Parser("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
 _parser.add_render_rule("image", _image)
+
+
+def as_markdown(text: str) -> str:
+    """Plain text, such that its signs are shown and not obeyed. Its lists stay lists."""
+    return _SIGNS.sub(r"\\\g<0>", text)
 
 
 def render_markdown(text: str) -> SafeString:

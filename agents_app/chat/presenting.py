@@ -58,7 +58,7 @@ def _turn(turn: Turn, parts: list[PartData]) -> TurnData:
         "code": turn.code or None,
         "notice": turn.notice or None,
         "parts": parts,
-        "tokens": turn.tokens,
+        "tokens": 0 if turn.status == Turn.Status.RUNNING else turn.tokens,
         "created_at": turn.created_at.isoformat(),
     }
 

@@ -54,6 +54,7 @@ class TurnData(TypedDict):
     """The same for people, as plain text."""
     parts: list[PartData]
     tokens: int
+    """0 until it has ended."""
     created_at: str
 
 

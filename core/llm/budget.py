@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.conf import settings
+from django.db import connection
 from django.utils import timezone
 
 from core import hooks
@@ -48,11 +49,18 @@ def reserve(space_id: int, purpose: str, tokens: int) -> Iterator[Bill]:
             "This space has no language-model tokens left today. Its account's budget "
             "(FERNERY_LLM_DAILY_TOKENS) starts again at midnight UTC."
         )
+    release_connection()
     bill = Bill()
     try:
         yield bill
     finally:
         charge(space_id, purpose, day, bill.tokens - tokens, None)
+
+
+def release_connection() -> None:
+    """Give this thread's connection back to the pool, which is smaller than the models are slow."""
+    if not connection.in_atomic_block:
+        connection.close()
 
 
 def _limit() -> int | None:

@@ -3,18 +3,16 @@
 import random
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from email.utils import parsedate_to_datetime
 from time import monotonic, sleep, time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
 
 from core.endpoint import Endpoint, Reply
 from core.llm.errors import ModelDown, ModelSlow, PromptRefused
 from core.llm.replies import Completion, read_completion
-
-if TYPE_CHECKING:
-    import httpx2
 
 ATTEMPTS = 3
 CONNECT_SECONDS = 5.0
@@ -26,31 +24,52 @@ _ABOUT_THE_PROMPT = re.compile(
     r"context[ _](?:length|size|window)|too long|content[ _](?:filter|policy)", re.IGNORECASE
 )
 _NEWER_LIMIT = "max_completion_tokens"
-_FORMAT = "response_format"
+_DISPENSABLE = ("response_format", "stream_options")
 
 _quirks: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
 """The parameters that each server and model has complained about."""
 
 
-def ask(request: dict[str, Any]) -> Completion:
+Post = Callable[[dict[str, Any], float], Reply]
+"""Sends a body, and has so many seconds for it."""
+
+
+def configured_endpoint() -> Endpoint:
     endpoint = Endpoint(url=settings.LLM_URL, route="/chat/completions", key=settings.LLM_KEY)
     try:
-        client = endpoint.connect()
+        endpoint.headers()
     except ValueError as error:
-        raise ModelDown(_failure(endpoint, f"cannot be called: {error}")) from None
-    with client:
-        reply = _persist(endpoint, client, request)
-    if reply.status != 200:
-        kind = PromptRefused if _blames_prompt(reply) else ModelDown
-        raise kind(
-            _failure(endpoint, f"answered {reply.status}: {endpoint.quote(reply.complaint)}")
-        )
+        raise ModelDown(failure(endpoint, f"cannot be called: {error}")) from None
+    return endpoint
+
+
+def ask(request: dict[str, Any]) -> Completion:
+    endpoint = configured_endpoint()
+
+    def post(body: dict[str, Any], seconds: float) -> Reply:
+        return endpoint.post(client, body, seconds=seconds, connect=min(CONNECT_SECONDS, seconds))
+
+    with endpoint.connect() as client:
+        reply = exchange(endpoint, request, post=post, pause=sleep)
     if not (completion := read_completion(reply.content)):
-        raise ModelDown(_failure(endpoint, "did not answer with a chat completion"))
+        raise ModelDown(failure(endpoint, "did not answer with a chat completion"))
     return completion
 
 
-def _persist(endpoint: Endpoint, client: "httpx2.Client", request: dict[str, Any]) -> Reply:
+def exchange(
+    endpoint: Endpoint, request: dict[str, Any], *, post: Post, pause: Callable[[float], None]
+) -> Reply:
+    """A reply with status 200, or `ModelDown`."""
+    reply = _persist(endpoint, request, post, pause)
+    if reply.status != 200:
+        kind = PromptRefused if _blames_prompt(reply) else ModelDown
+        raise kind(failure(endpoint, f"answered {reply.status}: {endpoint.quote(reply.complaint)}"))
+    return reply
+
+
+def _persist(
+    endpoint: Endpoint, request: dict[str, Any], post: Post, pause: Callable[[float], None]
+) -> Reply:
     deadline = monotonic() + settings.LLM_TIMEOUT
     failures = 0
 
@@ -59,27 +78,25 @@ def _persist(endpoint: Endpoint, client: "httpx2.Client", request: dict[str, Any
             seconds = FIRST_WAIT_SECONDS * 2 ** (failures - 1) * random.uniform(1, 1.5)
         if failures == ATTEMPTS or seconds > min(LONGEST_WAIT_SECONDS, deadline - monotonic()):
             return False
-        sleep(seconds)
+        pause(seconds)
         return True
 
     while True:
         failures += 1
         try:
-            reply = _send(endpoint, client, request, deadline)
+            reply = _send(post, request, deadline)
         except TimeoutError:
             cause = f"did not answer within {settings.LLM_TIMEOUT:g} s"
-            raise ModelSlow(_failure(endpoint, cause)) from None
+            raise ModelSlow(failure(endpoint, cause)) from None
         except ConnectionError as error:
             if not waited(None):
-                raise ModelDown(_failure(endpoint, f"could not be reached ({error})")) from None
+                raise ModelDown(failure(endpoint, f"could not be reached ({error})")) from None
         else:
             if not (_is_passing(reply) and waited(_retry_after(reply))):
                 return reply
 
 
-def _send(
-    endpoint: Endpoint, client: "httpx2.Client", request: dict[str, Any], deadline: float
-) -> Reply:
+def _send(post: Post, request: dict[str, Any], deadline: float) -> Reply:
     # OpenAI's reasoning models refuse `max_tokens`, but Ollama silently ignores its successor.
     # So the older name is sent until a server objects. LM Studio objects to `json_object`.
     quirks = _quirks[settings.LLM_URL, settings.LLM_MODEL]
@@ -88,12 +105,12 @@ def _send(
         known = set(quirks)
         if _NEWER_LIMIT in known:
             body[_NEWER_LIMIT] = body.pop("max_tokens")
-        if _FORMAT in known:
-            body.pop(_FORMAT, None)
-        reply = endpoint.post(client, body, seconds=seconds, connect=min(CONNECT_SECONDS, seconds))
+        for name in known.intersection(_DISPENSABLE):
+            body.pop(name, None)
+        reply = post(body, seconds)
         if reply.status not in (400, 422) or _blames_prompt(reply):
             return reply
-        named = {name for name in (_NEWER_LIMIT, _FORMAT) if name in reply.complaint}
+        named = {name for name in (_NEWER_LIMIT, *_DISPENSABLE) if name in reply.complaint}
         if named <= known:
             return reply
         quirks |= named
@@ -109,7 +126,11 @@ def _is_passing(reply: Reply) -> bool:
 
 def _blames_prompt(reply: Reply) -> bool:
     is_invalid = reply.status in (400, 422)
-    return reply.status == 413 or (is_invalid and bool(_ABOUT_THE_PROMPT.search(reply.complaint)))
+    return reply.status == 413 or (is_invalid and is_about_prompt(reply.complaint))
+
+
+def is_about_prompt(complaint: str) -> bool:
+    return bool(_ABOUT_THE_PROMPT.search(complaint))
 
 
 def _retry_after(reply: Reply) -> float | None:
@@ -122,5 +143,5 @@ def _retry_after(reply: Reply) -> float | None:
         return None
 
 
-def _failure(endpoint: Endpoint, cause: str) -> str:
+def failure(endpoint: Endpoint, cause: str) -> str:
     return f"The language model at {endpoint.address} {' '.join(cause.split())}"

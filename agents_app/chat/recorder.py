@@ -1,0 +1,182 @@
+"""Writes a running turn to Postgres, and emits each change once it is committed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from time import monotonic
+from typing import Any, Self
+
+from django.db import connection, transaction
+from django.db.models.functions import Now
+
+from agents_app.chat import access, journal
+from agents_app.chat.presenting import parts_data
+from agents_app.chat.shapes import Emit, Event
+from agents_app.models import Conversation, Part, Turn
+from core.caller import Caller
+from core.llm import release_connection
+
+HEARTBEAT_SECONDS = 0.5
+
+# These two run many times a second for each turn, so each is one statement.
+_RENEW = """
+UPDATE agents_app_turn SET leased_until = statement_timestamp() + %(lease)s
+WHERE id = %(turn)s AND status = 'running'
+"""
+# Whoever ends a turn also moves `seq` on, so an unchanged `seq` proves that it still runs.
+_APPEND = f"""
+WITH numbered AS (
+    UPDATE agents_app_conversation SET seq = seq + 1
+    WHERE id = %(conversation)s AND seq = %(seq)s RETURNING id
+), renewed AS ({_RENEW} AND EXISTS (SELECT FROM numbered))
+UPDATE agents_app_part SET text = text || %(text)s
+WHERE id = %(part)s AND EXISTS (SELECT FROM numbered)
+"""
+
+
+class Ended(Exception):
+    """The turn is over: stopped, erased, interrupted or deleted."""
+
+
+class Recorder:
+    """Each method raises `Ended` once the turn is over, and leaves no connection held."""
+
+    def __init__(
+        self,
+        turn: Turn,
+        build_caller: Callable[[], Caller],
+        emit: Emit,
+        should_stop: Callable[[], bool],
+    ) -> None:
+        self.turn, self.conversation = turn, turn.conversation
+        self._build_caller, self._emit, self._should_stop = build_caller, emit, should_stop
+        agent = self.conversation.agent
+        self.on_the_wire = Caller(
+            agent.space.ref, frozenset(), user_id=agent.user_id, agent_id=agent.pk, door="chat"
+        )
+        """Stands for the agent even once its key is refused. It can call nothing."""
+        self._parts = 0
+        self._open: Part | None = None
+        self._renewed_at = monotonic()
+
+    @classmethod
+    def claim(cls, uid: str, *given: Any) -> Self | None:
+        """None unless the turn is waiting to be run."""
+        waiting = Turn.objects.filter(uid=uid, status=Turn.Status.RUNNING, started_at=None)
+        if waiting.update(started_at=Now(), leased_until=Now() + journal.LEASE):
+            rows = Turn.objects.select_related("conversation__agent__space")
+            if turn := rows.filter(uid=uid).first():
+                return cls(turn, *given)
+        return None
+
+    @property
+    def tokens(self) -> int:
+        return self.turn.tokens
+
+    def caller(self) -> Caller:
+        """The agent as its key, its owner's sign-in and its own settings now allow."""
+        self.renew()
+        given = self._build_caller()
+        self.conversation.agent = access.find(given, self.conversation.uid).agent
+        return access.speaker_in(given, self.conversation)
+
+    def renew(self, extra: timedelta = timedelta()) -> None:
+        self._heed_shutdown()
+        self._execute(_RENEW, lease=journal.LEASE + extra)
+
+    def write(self, text: str) -> None:
+        """Add to the reply's text. With none, only see that the turn is still wanted."""
+        self._heed_shutdown()
+        if not text:
+            if monotonic() - self._renewed_at >= HEARTBEAT_SECONDS:
+                self.renew()
+        elif self._open is None:
+            self._open = self.begin(text=text)
+        else:
+            self._append(self._open, text)
+
+    def end_text(self, whole: str, *, tokens: int = 0) -> None:
+        """Close the text that `write` was given, as `whole`."""
+        self.turn.tokens += tokens
+        Turn.objects.filter(pk=self.turn.pk).update(tokens=self.turn.tokens)
+        if self._open:
+            self.change(self._open, text=whole, state=Part.State.DONE)
+        elif whole:
+            self.begin(text=whole, state=Part.State.DONE)
+        self._open = None
+
+    def begin(self, **fields: Any) -> Part:
+        part = Part(turn=self.turn, index=self._parts)
+        self._parts += 1
+        self.change(part, **fields)
+        return part
+
+    def change(self, part: Part, **fields: Any) -> None:
+        for name, value in fields.items():
+            setattr(part, name, value)
+        with self._locked() as events:
+            part.save()
+            (data,) = parts_data(self.conversation, [part])
+            seq, uid = journal.next_seq(self.conversation), self.conversation.uid
+            events.append(
+                {
+                    "type": "part",
+                    "conversation": uid,
+                    "seq": seq,
+                    "turn": self.turn.uid,
+                    "part": data,
+                }
+            )
+
+    def finish(self, status: Turn.Status, code: str = "", notice: str = "") -> None:
+        with self._locked() as events:
+            journal.end(self.turn, status, code, notice)
+            events.append(journal.turn_event(self.conversation, self.turn))
+
+    def _append(self, part: Part, text: str) -> None:
+        row = self.conversation
+        self._execute(
+            _APPEND, lease=journal.LEASE, conversation=row.pk, seq=row.seq, part=part.pk, text=text
+        )
+        row.seq += 1
+        offset, part.text = len(part.text), part.text + text
+        self._emit(
+            {
+                "type": "delta",
+                "conversation": row.uid,
+                "seq": row.seq,
+                "turn": self.turn.uid,
+                "index": part.index,
+                "offset": offset,
+                "text": text,
+            }
+        )
+
+    def _execute(self, statement: str, **values: Any) -> None:
+        with connection.cursor() as cursor:
+            cursor.execute(statement, {"turn": self.turn.pk, **values})
+            is_running = cursor.rowcount > 0
+        release_connection()
+        self._renewed_at = monotonic()
+        if not is_running:
+            raise Ended
+
+    @contextmanager
+    def _locked(self) -> Iterator[list[Event]]:
+        events: list[Event] = []
+        with transaction.atomic():
+            row = Conversation.objects.select_for_update().filter(pk=self.conversation.pk)
+            seq = row.values_list("seq", flat=True).first()
+            running = Turn.objects.filter(pk=self.turn.pk, status=Turn.Status.RUNNING)
+            if seq is None or not running.update(leased_until=Now() + journal.LEASE):
+                raise Ended
+            self.conversation.seq = seq
+            yield events
+        release_connection()
+        for event in events:
+            self._emit(event)
+
+    def _heed_shutdown(self) -> None:
+        if self._should_stop():
+            self.finish(Turn.Status.INTERRUPTED, "interrupted", journal.INTERRUPTED)
+            raise Ended
