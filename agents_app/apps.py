@@ -8,8 +8,8 @@ class AgentsConfig(AppConfig):
 
     def ready(self) -> None:
         from agents_app.chat import conversations, erasing
-        from agents_app.services import agents, grants, offers
         from agents_app.pages import visiting, waiting
+        from agents_app.services import agents, grants, offers
         from agents_app.wire import recording
         from core import hooks, pages
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from pydantic import AfterValidator, Field
 
@@ -97,16 +97,17 @@ def operator_caller(email: str) -> Caller:
 
 
 def list_keys(caller: Caller) -> QuerySet[ApiKey]:
-    """Newest first, expired and revoked ones included."""
+    """Newest first, with expired and revoked ones, and those to the account's other spaces."""
     caller.require("manage")
     keys = ApiKey.objects.filter(
-        space_id=caller.space.pk, capabilities__contained_by=sorted(caller.capabilities)
+        Q(space=caller.space.pk) | Q(user=caller.user_id or 0),
+        capabilities__contained_by=sorted(caller.capabilities),
     )
     if caller.collection is not None:
         keys = keys.filter(collection=caller.collection)
     if deadline := key_deadline(caller):
         keys = keys.filter(expires_at__lte=deadline)
-    return keys.order_by("-pk")
+    return keys.select_related("space").order_by("-pk")
 
 
 def get_key(*, caller: Caller, uid: str) -> ApiKey:

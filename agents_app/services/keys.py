@@ -46,21 +46,24 @@ def create_agent_key(
     granted = wanted.capabilities or caller.capabilities & AGENT_CAPABILITIES
     if not set(granted) & set(found.capabilities):
         raise Forbidden(f"This key has none of the capabilities of {found.name!r} to pass on.")
-    return accounts.create_key(
-        caller=_keeper(caller, found), **dict(wanted) | {"capabilities": granted}
-    )
+    # The caller, with all its limits, turned to the agent's space.
+    maker = replace(caller, space=found.space.ref)
+    return accounts.create_key(caller=maker, **dict(wanted) | {"capabilities": granted})
 
 
 def list_agent_keys(caller: Caller, agent: Agent) -> QuerySet[ApiKey]:
-    return accounts.list_keys(_keeper(caller, agent))
+    return accounts.list_keys(caller).filter(space=agent.space_id)
 
 
 def get_agent_key(caller: Caller, agent: Agent, uid: str) -> ApiKey:
-    return accounts.get_key(caller=_keeper(caller, agent), uid=uid)
+    key = accounts.get_key(caller=caller, uid=uid)
+    if key.space_id != agent.space_id:
+        raise NotFound(f"That key is not one of {agent.name!r}. List its keys to find the id.")
+    return key
 
 
 def revoke_agent_key(*, caller: Caller, agent: Agent, uid: str) -> ApiKey:
-    return accounts.revoke_key(caller=_keeper(caller, agent), uid=uid)
+    return accounts.revoke_key(caller=caller, uid=get_agent_key(caller, agent, uid).uid)
 
 
 def usable_capabilities(key: ApiKey, agent: Agent) -> list[str]:
@@ -81,8 +84,3 @@ def create_operator_agent_key(
     return create_agent_key(
         caller=caller, agent=found.uid, name="Command line", capabilities=capabilities
     )[1]
-
-
-def _keeper(caller: Caller, agent: Agent) -> Caller:
-    """The caller, with all its limits, turned to the agent's keys."""
-    return replace(caller, space=agent.space.ref)

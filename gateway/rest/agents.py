@@ -9,7 +9,6 @@ from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 
-from accounts.models import ApiKey
 from agents_app.models import Agent
 from agents_app.services import agents
 from agents_app.services import keys as agent_keys
@@ -97,10 +96,8 @@ class Agents(Resource):
     @action(detail=True, serializer_class=KeySerializer)
     def keys(self, request: Request, id: str) -> HttpResponse:
         """List an agent's keys that are no wider than this one, newest first."""
-        agent = self._agent(id)
-        page = self.paginate_queryset(agent_keys.list_agent_keys(self.admitted.caller, agent))
-        shown = [_as_usable(KeySerializer(key), key, agent) for key in page or ()]
-        return json_response(self.get_paginated_response(shown).data)
+        found = agent_keys.list_agent_keys(self.admitted.caller, self._agent(id))
+        return self.page_of(found.select_related("space__agent"))
 
     @extend_schema(request=request_body(NewAgentKey), responses={201: CreatedKeySerializer})
     @keys.mapping.post
@@ -108,11 +105,9 @@ class Agents(Resource):
         """Make a key for an agent. Left out, its collection and expiry are this key's own."""
 
         def make(wanted: NewAgentKey) -> Any:
-            agent, caller = self._agent(id), self.admitted.caller
-            key, secret = agent_keys.create_agent_key(
-                caller=caller, agent=agent.uid, **dict(wanted)
-            )
-            return _as_usable(CreatedKeySerializer(key, context={"secret": secret}), key, agent)
+            caller = self.admitted.caller
+            key, secret = agent_keys.create_agent_key(caller=caller, agent=id, **dict(wanted))
+            return CreatedKeySerializer(key, context={"secret": secret}).data
 
         return self.create_once(NewAgentKey, make)
 
@@ -131,7 +126,3 @@ class Agents(Resource):
             return AgentSerializer(service(caller=self.admitted.caller, agent=given)).data
 
         return json_response(run_once(self.admitted, self.request.path.rstrip("/"), {}, switch))
-
-
-def _as_usable(serializer: KeySerializer, key: ApiKey, agent: Agent) -> dict[str, Any]:
-    return {**serializer.data, "capabilities": agent_keys.usable_capabilities(key, agent)}

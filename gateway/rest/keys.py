@@ -9,12 +9,15 @@ from rest_framework.request import Request
 
 from accounts import services
 from accounts.models import ApiKey
+from agents_app.services.keys import usable_capabilities
 from gateway.rest.resource import Resource, request_body
 
 
 class KeySerializer(serializers.ModelSerializer):
     id = serializers.CharField(source="uid", read_only=True)
     status = serializers.CharField(read_only=True, help_text="active, expired or revoked")
+    agent = serializers.SerializerMethodField(help_text="The name of the agent it is for, if any.")
+    capabilities = serializers.SerializerMethodField(help_text="No more than its agent has.")
 
     class Meta:
         model = ApiKey
@@ -22,6 +25,7 @@ class KeySerializer(serializers.ModelSerializer):
             "id",
             "name",
             "prefix",
+            "agent",
             "capabilities",
             "collection",
             "status",
@@ -30,6 +34,13 @@ class KeySerializer(serializers.ModelSerializer):
             "last_used_at",
             "revoked_at",
         ]
+
+    def get_agent(self, key: ApiKey) -> str | None:
+        return agent.name if (agent := getattr(key.space, "agent", None)) else None
+
+    def get_capabilities(self, key: ApiKey) -> list[str]:
+        agent = getattr(key.space, "agent", None)
+        return usable_capabilities(key, agent) if agent else key.capabilities
 
 
 class CreatedKeySerializer(KeySerializer):
@@ -47,8 +58,8 @@ class Keys(Resource):
     serializer_class = KeySerializer
 
     def list(self, request: Request) -> HttpResponse:
-        """List the keys that are no wider than this one, newest first."""
-        return self.page_of(services.list_keys(self.admitted.caller))
+        """List the keys that are no wider than this one, agents' included, newest first."""
+        return self.page_of(services.list_keys(self.admitted.caller).select_related("space__agent"))
 
     @extend_schema(request=request_body(services.NewKey), responses={201: CreatedKeySerializer})
     def create(self, request: Request) -> HttpResponse:

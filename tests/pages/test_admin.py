@@ -41,7 +41,7 @@ from memory.models import (
 )
 from memory.tree.placing import place_pending
 from tests.pages.markup import words
-from tests.support import sharing
+from tests.support import agents, sharing
 from tests.support.ingest import send
 
 ROOT = Path(config.__file__).parents[1]
@@ -92,6 +92,7 @@ def _rows(owner):
     Chore.objects.get_or_create(space=owner.user.space, kind=Chore.Kind.TUNE)
     FrequentTerm.objects.create(space=owner.user.space, term=1, share=0.5)
     StoredReply.objects.create(key=owner.user.keys.get(), name="n", sealed=b"x", mentions=[])
+    agents.admin_rows(owner)
     sharing.admin_rows(owner)
 
 
