@@ -68,9 +68,7 @@ def _find_visit(caller: Caller, space: str) -> Visit:
         if (visit := find(caller, space)) and visit.caller.space.uid == space:
             # A visit shows one space, whatever else its owner or its visitor reads.
             capabilities = visit.caller.capabilities - _BEYOND_A_SPACE
-            # A model that answers there is told that the text is another's.
-            owners = {} if visit.level == Level.OWN else {space: visit.label}
-            alone = replace(visit.caller, shared=(), owners=owners, capabilities=capabilities)
+            alone = replace(visit.caller, shared=(), owners={}, capabilities=capabilities)
             return replace(visit, caller=alone)
     raise NotFound("There is no such space.")
 

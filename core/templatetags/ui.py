@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,7 +21,6 @@ from core import limits
 from core.pages import NavEntry, navigation, url_in, visit_of
 from core.pages.fields import as_tag
 from core.pages.visiting import Allowed, is_visitable
-from core.visits import Visit
 
 register = template.Library()
 register.filter(as_tag)
@@ -129,12 +128,6 @@ def web_link(url: str) -> str:
 @register.filter
 def pretty_json(value: Any) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False)
-
-
-@register.filter
-def shared(memory: Mapping[str, Any], visit: Visit | None) -> bool:
-    """Whether it lies in another space than the one whose pages these are."""
-    return bool(memory.get("owner")) and not visit
 
 
 @register.filter

@@ -1,6 +1,7 @@
 """Asking a question, and seeing the answer with the memories behind it."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -10,7 +11,7 @@ from django.urls import path
 
 from core import llm
 from core.caller import Caller
-from core.pages import NavEntry, errors_on, navigation, page, wants_fragment
+from core.pages import NavEntry, errors_on, navigation, page, visit_of, wants_fragment
 from core.pages.fields import Line
 from core.registry import call
 from memory.pages.forms import Filters
@@ -35,12 +36,20 @@ def ask(request: HttpRequest, caller: Caller) -> HttpResponse:
     if form.is_valid() and (query := form.cleaned_data["q"]):
         arguments = {"query": query, "outside_knowledge": form.cleaned_data["outside_knowledge"]}
         with errors_on(form):
-            found = _shown(call(caller, "memory_answer", form.filters() | arguments).data)
+            found = _shown(
+                call(_reader(request, caller), "memory_answer", form.filters() | arguments).data
+            )
     context = {"form": form, "found": found, "has_model": llm.is_configured()}
     if wants_fragment(request):
         return render(request, "memory/parts/ask_results.html", context)
     form.offer(call(caller, "memory_stats", {"diagnostics": False}).data["collections"], caller)
     return render(request, "memory/ask.html", context)
+
+
+def _reader(request: HttpRequest, caller: Caller) -> Caller:
+    """On a visit, a model that writes the answer is told that the text is another's."""
+    visit = visit_of(request)
+    return replace(caller, owners={caller.space.uid: visit.label}) if visit else caller
 
 
 def _shown(answer: dict[str, Any]) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from django.http import QueryDict
 
 from core.caller import Caller
 from core.pages.fields import Day, JsonObject, Line, Moment, Tags, Text
-from memory.access import owners_of
 from memory.models import Evidence, Hidden, MemoryType, Status
+from memory.pages.owners import space_choices
 from memory.retention import LONGEST_DAYS
 
 COLLECTIONS_OFFERED = 200
@@ -50,15 +50,7 @@ class Filters(forms.Form):
         names = {*largest(collections), self.data.get("collection", "")} - {""}
         choices = [(name, name) for name in sorted(names, key=str.casefold)]
         self.fields["collection"].widget.choices = [("", "All"), *choices]
-        if caller.shared:
-            owners = owners_of(caller)
-            shared = [(each.uid, owners[each.pk]) for each in caller.shared]
-            shared.sort(key=lambda choice: choice[1].casefold())
-            self.fields["space"].widget.choices = [
-                ("", "All"),
-                (caller.space.uid, "Yours"),
-                *shared,
-            ]
+        self.fields["space"].widget.choices = space_choices(caller)
 
     def filters(self) -> dict[str, Any]:
         given = self.cleaned_data

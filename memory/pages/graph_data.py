@@ -19,7 +19,6 @@ from memory.graph.links import KINDS, links_at, shown
 from memory.graph.nodes import edge_data, nodes_by_pk, pk_of
 from memory.graph.shapes import Graph
 from memory.pages.forms import SearchForm
-from memory.pages.owners import owners_of
 from memory.reading.scope import scope_of
 
 NODES = 300
@@ -36,9 +35,7 @@ def _data(view: Callable[..., Graph]) -> View:
             return JsonResponse({"error": error.message}, status=error.status)
         # What follows the first sentence names arguments that the page does not have.
         why = graph["why"] and graph["why"].partition(". ")[0].removesuffix(".") + "."
-        owners = owners_of(caller, [node["id"] for node in graph["nodes"]])
-        nodes = [{**node, "owner": owners.get(node["id"])} for node in graph["nodes"]]
-        return JsonResponse({**graph, "nodes": nodes, "why": why})
+        return JsonResponse({**graph, "why": why})
 
     return require_safe(page(wrapper))
 

@@ -21,7 +21,7 @@ from core.pages.fields import Line, Tags, Text
 from core.registry import call
 from memory.pages.map_topics import chosen_collection
 from memory.pages.notices import say_what_was_redacted
-from memory.pages.owners import changeable, owners_of
+from memory.pages.owners import changeable
 from memory.pages.uploads import uploaded
 from memory.tree.reading import paths_of
 
@@ -47,7 +47,6 @@ def show(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
         card = call(caller, "memory_describe", asked).data
         largest = max((child["size"] for child in card["children"]), default=0)
         context = {"card": card, "path": card["path"], "largest": largest}
-        context["owner"] = owners_of(caller, [uid]).get(uid)
         return render(request, "map/panel/topic.html", context)
     return _card(request, caller, memory)
 

@@ -1,6 +1,6 @@
 """The topic map: its page, the JSON that its canvas is drawn from, and exporting a selection."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from typing import Any
 
@@ -15,10 +15,10 @@ from core.errors import FerneryError, InvalidArgument, NotFound
 from core.pages import page
 from core.pages.views import View
 from core.registry import call
+from memory.access import owners_of
 from memory.models import Collection
 from memory.pages.forms import COLLECTIONS_OFFERED
 from memory.pages.jobs import shown_jobs
-from memory.pages.owners import owners_of
 from memory.pages.progress import progress_of
 from memory.rendering import one_line
 from memory.tree.reading import ROOT_STEP, paths_of, type_step, visible_topics
@@ -36,27 +36,11 @@ def _json(read: Callable[..., Data]) -> View:
     @wraps(read)
     def view(request: HttpRequest, caller: Caller, **arguments: Any) -> HttpResponse:
         try:
-            found = read(request, caller, chosen_collection(request), **arguments)
+            return JsonResponse(read(request, caller, chosen_collection(request), **arguments))
         except FerneryError as error:
             return JsonResponse({"error": error.message}, status=error.status)
-        nodes = list(_nodes_in(found))
-        owners = owners_of(caller, [node["id"] for node in nodes])
-        for node in nodes:
-            if node["id"] in owners:
-                node["owner"] = owners[node["id"]]
-        return JsonResponse(found)
 
     return require_safe(page(view))
-
-
-def _nodes_in(found: Any) -> Iterator[Data]:
-    if isinstance(found, dict):
-        if "id" in found:
-            yield found
-        yield from _nodes_in(list(found.values()))
-    elif isinstance(found, list):
-        for each in found:
-            yield from _nodes_in(each)
 
 
 @require_safe
@@ -148,7 +132,11 @@ def _branch(card: Data) -> Data:
 
 
 def _topic(card: Data) -> Data:
-    return {name: card[name] for name in ("id", "kind", "label", "size")}
+    return {name: card[name] for name in ("id", "kind", "label", "size")} | _whose(card["owner"])
+
+
+def _whose(owner: str | None) -> Data:
+    return {"owner": owner} if owner else {}
 
 
 def _memory(memory: Data) -> Data:
@@ -160,6 +148,7 @@ def _memory(memory: Data) -> Data:
         "label": one_line(text[:_LABEL_CHARS]),
         "size": 1,
         "pinned": memory["pinned"],
+        **_whose(memory["owner"]),
     }
 
 
@@ -168,12 +157,14 @@ def _trails(
 ) -> list[list[Data]]:
     """Each way as nodes, from the root to its end. The map knows the root and types already."""
     uids = {step["id"] for steps, _ in ways for step in steps}
-    sizes = dict(visible_topics(caller).filter(uid__in=uids).values_list("uid", "size"))
+    rows = visible_topics(caller).filter(uid__in=uids).values_list("uid", "size", "space")
+    owners = owners_of(caller)
+    topics = {uid: {"size": size} | _whose(owners.get(space)) for uid, size, space in rows}
 
     def node(step: Mapping[str, Any]) -> Data:
-        if step["id"] not in sizes:
+        if step["id"] not in topics:
             return {"id": step["id"]}
-        return {**step, "kind": "topic", "size": sizes[step["id"]]}
+        return {**step, "kind": "topic", **topics[step["id"]]}
 
     return [[*map(node, steps), end] for steps, end in ways]
 

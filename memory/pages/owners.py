@@ -1,12 +1,10 @@
 """Telling a caller's own memories from those of the spaces shared with it."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from core.caller import Caller
 from core.registry import call
-from memory import access
-from memory.models import Memory, Topic
+from memory.access import owners_of
 from memory.writing.session import locate
 
 
@@ -18,13 +16,12 @@ def changeable(caller: Caller, uid: str) -> dict[str, Any]:
     return memory
 
 
-def owners_of(caller: Caller, uids: Sequence[str]) -> dict[str, str]:
-    """For each of these memories and topics that is in a shared space, whose it is."""
-    if not caller.shared:
-        return {}
-    names = access.owners_of(caller)
-    memories, topics = (
-        model.objects.filter(uid__in=uids, space__in=list(names)).values_list("uid", "space")
-        for model in (Memory, Topic)
-    )
-    return {uid: names[space] for uid, space in memories.union(topics, all=True)}
+def space_choices(caller: Caller) -> list[tuple[str, str]]:
+    """For a filter by space. None are offered to a caller that reads only its own."""
+    owners = owners_of(caller)
+    shared = sorted(((each.uid, owners[each.pk]) for each in caller.shared), key=_by_label)
+    return [("", "All"), (caller.space.uid, "Yours"), *shared] if shared else []
+
+
+def _by_label(choice: tuple[str, str]) -> str:
+    return choice[1].casefold()

@@ -10,6 +10,7 @@ from core.pages.fields import Line
 from core.registry import call
 from memory.pages.forms import largest
 from memory.pages.jobs import listing
+from memory.pages.owners import space_choices
 
 FORMATS = {
     "bundle": ("Bundle", "Everything, with history and decisions. It can be imported."),
@@ -22,6 +23,7 @@ _WITH_MEDIA = ("bundle", "markdown")
 
 class ExportForm(forms.Form):
     format = forms.ChoiceField(choices=[(name, name) for name in FORMATS], initial="bundle")
+    space = Line(widget=forms.Select)
     collection = Line(widget=forms.Select)
     with_media = forms.BooleanField(required=False, initial=True)
 
@@ -32,6 +34,7 @@ def transfer(request: HttpRequest, caller: Caller) -> HttpResponse:
     if form.is_valid():
         given = form.cleaned_data
         given["media"] = given.pop("with_media") and given["format"] in _WITH_MEDIA
+        given["spaces"] = (space := given.pop("space")) and [space]
         with errors_on(form):
             call(caller, "memory_export", {name: each for name, each in given.items() if each})
             return redirect("transfer")
@@ -40,6 +43,7 @@ def transfer(request: HttpRequest, caller: Caller) -> HttpResponse:
         key=str.casefold,
     )
     form.fields["collection"].widget.choices = [("", "All"), *((name, name) for name in names)]
+    form.fields["space"].widget.choices = space_choices(caller)
     context = {
         "form": form,
         "formats": FORMATS,
