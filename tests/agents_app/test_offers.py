@@ -118,8 +118,8 @@ def test_copies_go_where_the_grant_says_and_confined_keys_stay_confined(scout, w
     assert offer["collection"] == "inbox"
     again = {"agent": "writer", "id": offer["memory_id"]}
     for confined_to, refusal in [("barn", Forbidden), ("inbox", NotFound)]:
+        sender = replace(scout.caller, collection=confined_to)
         with pytest.raises(refusal):
-            sender = replace(scout.caller, collection=confined_to)
             registry.call(sender, "memory_offer_to_agent", again)
     in_barn, accept = replace(writer.caller, collection="barn"), {"action": "accept"}
     assert registry.call(in_barn, "memory_offers", {}).data["total"] == 0

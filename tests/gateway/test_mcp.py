@@ -11,10 +11,16 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from PIL import Image
 
+import fernery
 from core import registry
 from core.registry import Effect
 
 FACT = "The ferry leaves at 07:10"
+AGENTS_TOOLS = {
+    *("memory_ask_agent", "memory_ask_agents"),
+    *("memory_offer_to_agent", "memory_offers", "memory_offer_resolve"),
+}
+"""These need agents' keys, and have a test of their own."""
 
 
 def encoded(content):
@@ -118,12 +124,52 @@ def test_every_tool_takes_and_gives_what_its_schemas_say(talk):
         decision = await call(client, "decision_record", scenario="Lunch", choice="Soup")
         export = await call(client, "memory_export")
         calls = one_call_of_each_tool(fact["id"], rival["id"], decision["id"], export)
-        assert set(listed) == set(calls), "Each tool needs a call in this test."
+        assert set(listed) - AGENTS_TOOLS == set(calls), "Each tool needs a call in this test."
         for name, arguments in calls.items():
             validate(arguments, listed[name].input_schema)
             validate(await call(client, name, **arguments), listed[name].output_schema)
 
     talk(conversation)
+
+
+@pytest.fixture(scope="module")
+def agent_keys(server, key):
+    """A scout from the command line, and a writer that may ask it and takes its offers."""
+    scout = server.command("key", "create", "--email", "mcp@example.com", "--agent", "scout")
+    with fernery.Client(server.url, key) as owner:
+        owner.resource("POST", "agents", name="writer")
+        owner.resource("POST", "grants", owner="scout", grantee="writer", permission="read")
+        owner.resource("POST", "grants", owner="writer", grantee="scout", permission="offer")
+        return scout, owner.resource("POST", "agents/writer/keys")["secret"]
+
+
+def test_the_agents_tools_take_and_give_what_their_schemas_say(talk, agent_keys):
+    called = set()
+
+    async def checked(client, name, **arguments):
+        [tool] = [each for each in (await client.list_tools()).tools if each.name == name]
+        validate(arguments, tool.input_schema)
+        validate(data := await call(client, name, **arguments), tool.output_schema)
+        called.add(name)
+        return data
+
+    async def scout(client):
+        fact = await call(client, "memory_add", text=FACT)
+        await checked(client, "memory_offer_to_agent", agent="writer", id=fact["id"], note="Times")
+
+    async def writer(client):
+        one = await checked(client, "memory_ask_agent", agent="scout", query="ferry")
+        every = await checked(client, "memory_ask_agents", query="ferry")
+        assert [(hit["text"], hit["agent"]) for hit in one["hits"] + every["hits"]] == [
+            (FACT, "scout")
+        ] * 2
+        [offer] = (await checked(client, "memory_offers"))["offers"]
+        answer = await checked(client, "memory_offer_resolve", id=offer["id"], action="accept")
+        assert (await call(client, "memory_get", id=answer["copy"]["id"]))["origin"] == "scout"
+
+    talk(scout, agent_keys[0])
+    talk(writer, agent_keys[1])
+    assert called == AGENTS_TOOLS
 
 
 def test_an_image_hit_is_an_image_block(talk):
