@@ -10,10 +10,12 @@ class AgentsConfig(AppConfig):
         from agents_app.chat import conversations, erasing
         from agents_app.pages import visiting, waiting
         from agents_app.services import agents, grants, offers
-        from agents_app.wire import recording
+        from agents_app.wire import recording, retention
         from core import hooks, pages
 
         hooks.tool_called.register(recording.record_tool_call)
+        hooks.housekeeping.register(retention.drop_old_events)
+        post_delete.connect(retention.forget_agent, sender=self.get_model("Agent"))
         hooks.visits.register(visiting.visit_agent)
         hooks.destinations.register(visiting.agent_spaces)
         pages.waiting.add(

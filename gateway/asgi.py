@@ -31,7 +31,7 @@ from gateway.threads import Threads
 BODY_IN_MEMORY_BYTES = 1024 * 1024
 """A larger body waits for its thread on disk."""
 
-_KEYED = ("/api/v1/", "/api/tool/")
+_KEYED = ("/api/v1/", "/api/tool/", "/api/trace", "/v1/traces")
 
 
 class Gateway:
@@ -74,7 +74,7 @@ class Gateway:
         most = await self._body_limit(path, headers)
         receive = guards.limit_body(headers.get("content-length", ""), receive, most)
         is_mcp = path in ("/mcp", "/mcp/")
-        if is_mcp or path.startswith("/api/"):
+        if is_mcp or path.startswith(("/api/", *_KEYED)):
             guards.check_host(headers.get("host", ""))
 
         if path.startswith(_KEYED):

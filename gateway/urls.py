@@ -8,6 +8,7 @@ from gateway.rest.calls import McpShapedToolView, ToolView
 from gateway.rest.exports import ExportView
 from gateway.rest.openapi import DocumentView
 from gateway.rest.routes import resource_routes
+from gateway.rest.traces import OtlpView, TraceView
 
 docs_page = TemplateView.as_view(template_name="gateway/docs.html")
 
@@ -19,9 +20,11 @@ urlpatterns = [
     re_path(r"^api/v1/(?P<name>[^/]+)/?$", ToolView.as_view(), name="api-tool"),
     re_path(r"^api/tool/(?P<name>[^/]+)/?$", McpShapedToolView.as_view(), name="api-mcp-tool"),
     re_path(r"^api/exports/(?P<token>[^/]+)/[^/]*$", ExportView.as_view(), name="api-export"),
+    re_path(r"^api/trace/?$", TraceView.as_view(), name="api-trace"),
+    re_path(r"^v1/traces/?$", OtlpView.as_view(), name="api-otlp"),
     path("api/openapi.json", DocumentView.as_view(), name="api-document"),
     path("api/docs/", docs_page, name="api-docs"),
     path("api/docs", docs_page),
     re_path(r"^healthz/?$", healthz, name="healthz"),
-    re_path(r"^api/", unknown_route),
+    re_path(r"^(?:api/|v1/traces)", unknown_route),
 ]

@@ -24,6 +24,7 @@ PAUSE_SECONDS = 5
 
 
 def group(user_id: int) -> str:
+    """Servers that share a Redis may share a group. All that costs them is a needless look."""
     return f"wire.{user_id}"
 
 

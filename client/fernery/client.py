@@ -76,6 +76,18 @@ class Client:
                 return response.json() if response.content else None
         raise refusal(self.url, response)
 
+    def report(self, *events: dict[str, Any]) -> int:
+        """Put calls made elsewhere on the wire, and say how many of them were new."""
+        try:
+            body = json.dumps({"events": events}, default=_as_json)
+            response = self._http.post("/api/trace", content=body)
+        except httpx2.HTTPError as error:
+            raise unreachable(self.url, error) from error
+        try:
+            return int(response.json()["stored"])
+        except (ValueError, LookupError, TypeError):
+            raise refusal(self.url, response) from None
+
     def download(self, url: str, file: IO[bytes]) -> None:
         """Write out a link that a tool gave, such as an export's."""
         # The server may know itself by another name, and the key goes to no other host.

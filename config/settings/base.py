@@ -15,6 +15,8 @@ _serving = _folder.serving()
 DATA_DIR = _folder.path
 MODEL_DIR = environment.path("MODEL_DIR", platformdirs.user_cache_path("fernery") / "models")
 RATE_LIMIT = environment.integer("RATE_LIMIT", 12_000)
+WIRE_DAYS = environment.integer("WIRE_DAYS", 30, minimum=1)
+WIRE_EVENTS = environment.integer("WIRE_EVENTS", 100_000, minimum=1)
 SIGNUP = environment.choice("SIGNUP", "open", "closed")
 EMBEDDER = environment.text("EMBEDDER", "default")
 EMBEDDER_URL = environment.http_url("EMBEDDER_URL")

@@ -15,6 +15,7 @@ from gateway.rest.attachments import attachment_paths
 from gateway.rest.base import ApiView
 from gateway.rest.multipart import MEDIA_TYPE
 from gateway.rest.routes import resource_routes
+from gateway.rest.traces import trace_paths
 
 
 def _object(**properties: Schema) -> Schema:
@@ -66,7 +67,7 @@ class _Generator(SchemaGenerator):
                 methods["post"].setdefault("parameters", []).append(_IDEMPOTENCY_KEY)
         tools = registry.tools_for(self._caller)
         paths = {f"/api/v1/{tool.name}": {"post": _operation(tool)} for tool in tools} | resources
-        paths |= attachment_paths(self._caller)
+        paths |= attachment_paths(self._caller) | trace_paths(self._caller)
         for methods in paths.values():
             for operation in methods.values():
                 operation["responses"]["default"] = _FAILURE

@@ -6,6 +6,7 @@ from starlette.types import Receive, Scope, Send
 
 from core.errors import NotFound
 from gateway.sockets import frames
+from gateway.sockets.canvas import CanvasSocket
 from gateway.sockets.chat import ChatSocket
 
 
@@ -16,6 +17,7 @@ async def _nowhere(scope: Scope, receive: Receive, send: Send) -> None:
 application = URLRouter(
     [
         path("ws/chat/<path:agent>", ChatSocket.as_asgi()),
+        re_path(r"^ws/canvas/?$", CanvasSocket.as_asgi()),
         re_path("", _nowhere),
     ]
 )
