@@ -79,17 +79,17 @@ navigation.add(
         label="Conflicts", icon="git-compare-arrows", route="conflicts", section="Memory", order=26
     ),
     NavEntry(
-        label="Diagnostics", icon="activity", route="diagnostics", section="Manage", order=660
+        label="Diagnostics", icon="activity", route="diagnostics", section="Manage", order=800
     ),
-    NavEntry(label="Upkeep", icon="sprout", route="upkeep", section="Manage", order=670),
+    NavEntry(label="Upkeep", icon="sprout", route="upkeep", section="Manage", order=810),
     NavEntry(
         label="Export and import",
         icon="arrow-down-up",
         route="transfer",
         section="Manage",
-        order=680,
+        order=820,
     ),
-    NavEntry(label="Settings", icon="settings", route="settings", section="Manage", order=690),
+    NavEntry(label="Settings", icon="settings", route="settings", section="Manage", order=830),
 )
 panels.add(
     Panel(template="sources/parts/jobs.html", context=jobs.jobs_panel, order=10, on_visits=True)

@@ -103,7 +103,7 @@ def _failures(places: _Places) -> Iterator[Matter]:
     newest = failed.order_by("-pk").only("space", "uid", "kind", "name", "error", "finished_at")
     examples = [
         Example(
-            text=one_line(f"{job.name[:_CHARS] or 'Upkeep'}: {job.error}"),
+            text=one_line(_failure(job)),
             url=places[job.space_id].url(
                 "upkeep_run" if job.kind == Job.Kind.MAINTAIN else "job", job.uid
             ),
@@ -119,6 +119,11 @@ def _failures(places: _Places) -> Iterator[Matter]:
         url=f"{_fullest(places, counts).url('jobs')}?show=failed",
         examples=examples,
     )
+
+
+def _failure(job: Job) -> str:
+    name = job.name[:_CHARS] or job.get_kind_display()
+    return job.error if name in job.error else f"{name}: {job.error}"
 
 
 def _counts(rows: QuerySet[Conflict] | QuerySet[Decision] | QuerySet[Job]) -> Counter[int]:

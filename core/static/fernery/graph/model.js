@@ -1,4 +1,6 @@
 // The nodes and edges that have been read so far.
+import { briefly } from "../map/owners.js";
+
 const TELLING_WEIGHT = { similar: 0, entity: 0.25 };
 const TELLING_CHARS = 36;
 
@@ -19,10 +21,10 @@ export class Graph {
       }
       const said = moment(given.at, 0);
       const words = (given.title || given.text).replace(/\s+/g, " ").trim();
-      const whose = given.owner ? `${given.owner}: ` : "";
+      const caption = given.type === "episodic" && !given.title ? pastGreetings(words) : words;
       Object.assign(this.nodes.get(given.id), given, {
-        label: whose + words,
-        caption: whose + (given.type === "episodic" && !given.title ? pastGreetings(words) : words),
+        label: given.owner ? `${given.owner}: ${words}` : words,
+        caption: given.owner ? `${briefly(given.owner)}: ${caption}` : caption,
         said,
         starts: moment(given.valid_from, said),
         ends: moment(given.valid_until, Infinity),

@@ -2,6 +2,8 @@
 //
 // A node is {id, kind, label, size, type, owner, parent, children}. `children` is what the server
 // listed, a page at a time; `grafts` are children known only from a trail that leads through them.
+import { briefly } from "./owners.js";
+
 export class Refusal extends Error {}
 
 export class Tree {
@@ -36,7 +38,7 @@ export class Tree {
     const node = this.nodes.get(fields.id) ?? { children: [], grafts: [], open: Boolean(children) };
     this.nodes.set(fields.id, Object.assign(node, fields, { parent }));
     // What is shared is named after its owner where its branch begins.
-    if (fields.owner && !parent?.owner) node.label = `${fields.owner}: ${fields.label}`;
+    if (fields.owner && !parent?.owner) node.label = `${briefly(fields.owner)}: ${fields.label}`;
     node.type = node.kind === "type" ? node.id : parent?.type;
     if (children) this.#list(node, { children, cursor });
     return node;
