@@ -1,4 +1,6 @@
 from django.apps import AppConfig
+from django.conf import settings
+from django.db.models.signals import post_delete, pre_delete
 
 
 class OrgsConfig(AppConfig):
@@ -7,9 +9,19 @@ class OrgsConfig(AppConfig):
 
     def ready(self) -> None:
         from core import hooks
-        from orgs import reach
+        from orgs import places, reach
         from orgs.lineage import erasing, roots
+        from orgs.services import following, inviting, members
 
         hooks.widen_caller.register(reach.widen)
+        hooks.visits.register(places.visit)
+        hooks.destinations.register(places.destinations)
+        hooks.space_account.register(places.answering_user)
+        hooks.housekeeping.register(inviting.drop_old_invitations)
         hooks.memories_erasing.register(erasing.forget_memories)
         hooks.memory_changed.register(roots.note_rewording)
+        hooks.memories_erasing.register(following.forget)
+        hooks.memory_changed.register(following.follow_change)
+        # Signals, because a queryset and the admin delete rows without calling `User.delete`.
+        pre_delete.connect(members.before_user_goes, sender=settings.AUTH_USER_MODEL)
+        post_delete.connect(members.after_user_went, sender=settings.AUTH_USER_MODEL)

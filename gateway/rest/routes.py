@@ -7,6 +7,7 @@ from gateway.rest.agents import Agents
 from gateway.rest.collections import Collections
 from gateway.rest.grants import Grants
 from gateway.rest.keys import Keys
+from gateway.rest.orgs import WITHIN_AN_ORGANISATION, Organisations
 from gateway.rest.sources import Sources
 
 RESOURCES = {
@@ -15,6 +16,7 @@ RESOURCES = {
     "sources": Sources,
     "agents": Agents,
     "grants": Grants,
+    "orgs": Organisations,
 }
 
 
@@ -23,4 +25,7 @@ def resource_routes(*, trailing_slash: bool = True) -> list[URLPattern | URLReso
     for name, resource in RESOURCES.items():
         basename = f"api-{name}" if trailing_slash else f"api-{name}-bare"
         router.register(f"api/v1/{name}", resource, basename)
+    for name, nested in WITHIN_AN_ORGANISATION.items():
+        basename = f"api-org-{name}" if trailing_slash else f"api-org-{name}-bare"
+        router.register(f"api/v1/orgs/(?P<org>[^/.]+)/{name}", nested, basename)
     return router.urls

@@ -30,7 +30,7 @@ tabs: list[Tab] = []
 
 
 def org_page(view: View) -> View:
-    """Wrap `view(request, standing, ...)`, for a URL under `app/orgs/<str:org>/`."""
+    """Wrap `view(request, standing, ...)`, for a URL under `app/orgs/<slug:org>/`."""
 
     @page
     @wraps(view)

@@ -1,3 +1,3 @@
-from django.urls import URLPattern
+from orgs.pages import structure_urls
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [*structure_urls.urlpatterns]

@@ -1,8 +1,8 @@
 """Organisations for tests, built from rows.
 
-    acme = make_org(owner, "Acme", {"Sales": None, "Nordics": "Sales"})
-    ada = acme.join(teammate, "Nordics")
-    ada.call("memory_share", id=..., to="Nordics")
+acme = make_org(owner, "Acme", {"Sales": None, "Nordics": "Sales"})
+ada = acme.join(teammate, "Nordics")
+ada.call("memory_share", id=..., to="Nordics")
 """
 
 from dataclasses import dataclass
@@ -11,8 +11,11 @@ from accounts.models import User
 from core import registry
 from gateway.callers import user_caller
 from memory.models import Space
+from orgs.arguments import NewInvitation
 from orgs.models import Assignment, Department, Membership, Organisation, Project
+from orgs.services.inviting import invite
 from tests.support.accounts import make_person
+from tests.support.agents import make_agent
 
 
 @dataclass(frozen=True)
@@ -92,3 +95,11 @@ def make_org(owner, name="Acme", departments=None):
     for department, parent in (departments or {}).items():
         company.department(department, parent)
     return company
+
+
+def admin_rows(owner):
+    acme = make_org(owner, "Acme", {"Sales": None})
+    acme.project("Launch", owner)
+    acme.assign(make_agent(owner, "clerk"), "Sales")
+    acme.owner.share("The quay is closed on Sundays.", "company")
+    invite(caller=owner.caller, org=acme.uid, wanted=NewInvitation(email="new@example.com"))

@@ -1,0 +1,1 @@
+"""Every change to an organisation, each in one transaction."""
