@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 from hashlib import sha256
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any
 
 from django.db import connection, transaction
 from django.utils import timezone
 from pydantic import AfterValidator, Field
+from typing_extensions import TypedDict
 
 from agents_app.models import WireEvent
 from agents_app.wire import publishing, retention

@@ -175,7 +175,7 @@ class Socket(AsyncConsumer):
         self._trusted_until = time.monotonic() + STREAM_TRUST_SECONDS
 
     def _build_caller(self, counted: bool) -> Caller:
-        caller = self.credentials.caller()
+        caller = self.credentials.caller(self.door)
         if counted and caller.key_id:
             rate_limit.count_request(caller)
         return self.admit(replace(caller, door=self.door))

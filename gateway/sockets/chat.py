@@ -95,7 +95,7 @@ class ChatSocket(Socket):
         )
 
     def _turn_caller(self) -> Caller:
-        return replace(self.credentials.caller(), door=self.door)
+        return replace(self.credentials.caller(self.door), door=self.door)
 
     async def _stop(self, _: Frame) -> None:
         uid, stop = self._open_conversation(), turns.request_stop

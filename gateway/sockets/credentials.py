@@ -20,9 +20,9 @@ class Credentials:
     key: str = field(default="", repr=False)
     session: str = field(default="", repr=False)
 
-    def caller(self) -> Caller:
+    def caller(self, door: str) -> Caller:
         if self.key:
-            return key_caller(self.key)
+            return key_caller(self.key, door)
         request = HttpRequest()
         request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.session or None)
         request.user = get_user(request)

@@ -5,9 +5,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from agents_app.models import Agent, Grant
+from accounts.models import User
+from agents_app.models import Agent, Grant, Offer
 from core.errors import Forbidden, Unauthenticated
 from gateway.callers import key_caller
+from memory.models import Memory
 from tests.pages.markup import untouched_form, words
 from tests.support.agents import grant, make_agent
 
@@ -120,3 +122,19 @@ def test_more_agents_cost_no_more_queries(web, owner):
     for name in ("b", "c"):
         offering(owner, name, writer)
     assert cost() == few
+
+
+def test_the_admin_pauses_revokes_and_erases(client, owner):
+    scout, writer, _ = offering(owner)
+    client.force_login(User.objects.create_superuser("root@example.com"))
+    for model in (Agent, Grant, Offer):
+        name = f"admin:agents_app_{model._meta.model_name}"
+        assert client.get(at(f"{name}_changelist"), {"q": "scout"}).status_code == 200
+        assert client.get(at(f"{name}_change", model.objects.first().pk)).status_code == 200
+    chosen = {"action": "pause", "_selected_action": [scout.agent.pk]}
+    client.post(at("admin:agents_app_agent_changelist"), chosen)
+    assert Agent.objects.get(name="scout").status == "paused"
+    client.post(at("admin:agents_app_grant_delete", Grant.objects.get().pk), {"post": "yes"})
+    assert not Offer.objects.exists()
+    client.post(at("admin:agents_app_agent_delete", scout.agent.pk), {"post": "yes"})
+    assert (Agent.objects.get(), Memory.objects.count()) == (writer.agent, 0)

@@ -32,7 +32,7 @@ def fill(client: Client) -> None:
 
 
 def _make(client: Client, name: str, about: dict[str, Any]) -> str:
-    """A key to the agent, which an interrupted filling may have made already."""
+    """A new key to the agent, in place of any that an interrupted filling left."""
     try:
         client.resource("POST", f"agents/{name}/resume")
     except FerneryError as error:
@@ -40,6 +40,9 @@ def _make(client: Client, name: str, about: dict[str, Any]) -> str:
             raise
         fields = {"role": about["role"], "mcp_servers": about.get("mcp_servers", [])}
         client.resource("POST", "agents", name=name, capabilities=_CAPABILITIES, **fields)
+    for key in client.resource("GET", f"agents/{name}/keys")["results"]:
+        if key["name"] == _KEY_NAME:
+            client.resource("DELETE", f"keys/{key['id']}")
     return str(client.resource("POST", f"agents/{name}/keys", name=_KEY_NAME)["secret"])
 
 
