@@ -41,7 +41,7 @@ from memory.models import (
 )
 from memory.tree.placing import place_pending
 from tests.pages.markup import words
-from tests.support import agents, sharing, wire
+from tests.support import agents, chat, sharing, wire
 from tests.support.ingest import send
 
 ROOT = Path(config.__file__).parents[1]
@@ -94,6 +94,7 @@ def _rows(owner):
     StoredReply.objects.create(key=owner.user.keys.get(), name="n", sealed=b"x", mentions=[])
     agents.admin_rows(owner)
     sharing.admin_rows(owner)
+    chat.admin_rows(owner)
     wire.admin_rows(owner)
 
 

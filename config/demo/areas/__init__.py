@@ -9,6 +9,7 @@ from collections.abc import Callable
 from config.demo.areas import (
     agents,
     changes,
+    chat,
     conversations,
     decisions,
     files,
@@ -27,4 +28,5 @@ AREAS: list[tuple[str, Callable[[Client], None]]] = [
     ("files", files.fill),
     ("upkeep", upkeep.fill),
     ("agents", agents.fill),
+    ("chat", chat.fill),
 ]
