@@ -14,6 +14,7 @@ from django.test import override_settings
 
 from benchmarks import report
 from benchmarks.changes import check_pairs, measure_pairs, read_pairs
+from benchmarks.chat.measuring import chat_tables, check_chat, measure_chat
 from benchmarks.consolidation import check_costs, cost_tables, measure_cost
 from benchmarks.datasets import Suite, load_suites
 from benchmarks.errors import BenchmarkError
@@ -122,6 +123,21 @@ def ingest(
     with temporary_server() as server:
         loads = measure_ingest(server, suites, pages, megabytes)
     _print(ingest_tables(loads), {"loads": loads, "checks": check_ingest(loads)}, {}, as_json)
+
+
+@app.command()
+def chat(
+    folder: Folder,
+    sockets: Annotated[int, typer.Option(min=1, max=200)] = 100,
+    rounds: Annotated[int, typer.Option(min=1)] = 3,
+    seconds: Annotated[float, typer.Option(min=1, help="Of chatting, in each round.")] = 25,
+    pace: Annotated[float, typer.Option(min=3, help="Seconds between a person's messages.")] = 30,
+    as_json: AsJson = False,
+) -> None:
+    """Count what open chat sockets on two web processes lose, and time recall beside them."""
+    suites = _conversations(folder, None)
+    result = measure_chat(suites, sockets=sockets, rounds=rounds, seconds=seconds, pace=pace)
+    _print(chat_tables(result), {"result": result, "checks": check_chat(result)}, {}, as_json)
 
 
 @app.command()

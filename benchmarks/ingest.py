@@ -124,7 +124,7 @@ def _measure(
         return seconds
 
     def at_rest() -> tuple[list[list[float]], float]:
-        while any(map(_is_busy, clients.values())):
+        while any(map(is_busy, clients.values())):
             time.sleep(1)
         return [recall_round() for _ in range(RECALLS_AT_REST)], _embedder_rate(sample)
 
@@ -155,7 +155,7 @@ def _measure(
     )
 
 
-def _is_busy(client: Client) -> bool:
+def is_busy(client: Client) -> bool:
     unplaced = client.call("memory_describe").data["pending"]
     return bool(unplaced or client.call("memory_stats", diagnostics=False).data["pending_jobs"])
 

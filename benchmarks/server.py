@@ -17,6 +17,7 @@ import psutil
 
 from benchmarks.errors import BenchmarkError
 from benchmarks.progress import say
+from config.server import roles
 
 HOST = "127.0.0.1"
 # A first start downloads the database and the model.
@@ -50,7 +51,7 @@ def existing_server(url: str, data_dir: Path | None) -> Server:
 
 
 @contextmanager
-def temporary_server() -> Iterator[Server]:
+def temporary_server(settings: dict[str, str] | None = None) -> Iterator[Server]:
     say("Starting a server in a temporary folder.")
     with tempfile.TemporaryDirectory(prefix="fernery-") as folder:
         # Under root, Postgres runs as another user, who must be able to pass through.
@@ -58,6 +59,7 @@ def temporary_server() -> Iterator[Server]:
         port, log = _free_port(), Path(folder, "serve.log")
         environment = {k: v for k, v in os.environ.items() if k not in _OUTSIDE_SERVICES}
         environment |= {"FERNERY_DATA_DIR": f"{folder}/data", "FERNERY_RATE_LIMIT": "0"}
+        environment |= settings or {}
         with log.open("w") as output:
             command = [*_FERNERY, "serve", "--host", HOST, "--port", str(port)]
             process = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
@@ -66,6 +68,29 @@ def temporary_server() -> Iterator[Server]:
             yield Server(f"http://{HOST}:{port}", environment, listener(process.pid, port))
         finally:
             _stop(process)
+
+
+@contextmanager
+def second_web_process(server: Server) -> Iterator[str]:
+    """The address of another web process on the same database and Redis."""
+    log = Path(server.environment["FERNERY_DATA_DIR"]).with_name("web.log")
+    with socket.create_server((HOST, 0)) as door, log.open("w") as output:
+        port = door.getsockname()[1]
+        process = subprocess.Popen(
+            roles.program("web", listener=door).command,
+            env=server.environment,
+            pass_fds=[door.fileno()],
+            # It ends, with its process group, when its stdin does.
+            stdin=subprocess.PIPE,
+            start_new_session=True,
+            stdout=output,
+            stderr=output,
+        )
+    try:
+        _wait_until_healthy(process, port, log)
+        yield f"http://{HOST}:{port}"
+    finally:
+        _stop(process)
 
 
 def listener(root_pid: int, port: int) -> int | None:

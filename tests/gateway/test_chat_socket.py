@@ -6,7 +6,7 @@ import sys
 import threading
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 from channels.layers import channel_layers
 from django.db import connection
@@ -30,10 +30,10 @@ def bot(transactional_db, owner):
     return make_agent(owner, "scout")
 
 
-def over_mcp(site, key, tool, **arguments):
+def over_mcp(web_app, key, tool, **arguments):
     call = {"name": tool, "arguments": arguments}
-    reply = httpx.post(
-        f"{site.url}/mcp",
+    reply = httpx2.post(
+        f"{web_app.url}/mcp",
         json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call},
         headers={"X-API-Key": key, "Accept": "application/json, text/event-stream"},
         timeout=30,
@@ -63,23 +63,23 @@ def hear(client, words):
         client.receive()
 
 
-def test_chat_and_mcp_share_the_agents_memory(site, chat, llm, bot, owner):
-    client = chat(site, "scout", key=owner.key)
+def test_chat_and_mcp_share_the_agents_memory(web_app, chat, llm, bot, owner):
+    client = chat(web_app, "scout", key=owner.key)
     client.start()
     llm.say(Use("memory_add", {"text": GATE}), "Noted.")
     assert client.ask("Keep the gate's code.")["status"] == "done"
-    assert over_mcp(site, bot.key, "memory_recall", query="gate code")["hits"][0]["text"] == GATE
+    assert over_mcp(web_app, bot.key, "memory_recall", query="gate code")["hits"][0]["text"] == GATE
     assert owner.call("memory_list")["items"] == []
 
-    added = over_mcp(site, bot.key, "memory_add", text="The ferry leaves at seven.")
+    added = over_mcp(web_app, bot.key, "memory_add", text="The ferry leaves at seven.")
     llm.say(Use("memory_recall", {"query": "ferry leaves"}), lambda call: call.results[-1])
     call, answer = client.ask("When is the ferry?")["parts"]
     assert call["memories"][0]["id"] == added["id"]
     assert "leaves at seven" in answer["text"]
 
 
-def test_a_reply_outlives_its_socket_and_resumes_elsewhere(new_site, chat, llm, bot):
-    here, there = new_site(), new_site()
+def test_a_reply_outlives_its_socket_and_resumes_elsewhere(new_web_app, chat, llm, bot):
+    here, there = new_web_app(), new_web_app()
     llm.say(["One two ", pause := Pause(), "three four."])
     first = chat(here, "scout", key=bot.key)
     conversation = first.start()
@@ -113,12 +113,12 @@ def test_a_reply_outlives_its_socket_and_resumes_elsewhere(new_site, chat, llm, 
     assert second.until("deleted")["conversation"] == conversation
 
 
-def test_nothing_is_lost_while_redis_is_down(settings, monkeypatch, new_site, chat, llm, bot):
+def test_nothing_is_lost_while_redis_is_down(settings, monkeypatch, new_web_app, chat, llm, bot):
     monkeypatch.setattr(layer, "RETRY_SECONDS", 0.05)
     with RedisRelay(settings.REDIS_URL) as redis:
         relayed = layer.Layer(hosts=[{"address": redis.url}], prefix="fernery")
         monkeypatch.setitem(channel_layers.backends, "default", relayed)
-        here, there = new_site(), new_site()
+        here, there = new_web_app(), new_web_app()
         llm.say(["One ", before := Pause(), "two ", during := Pause(), "three."])
         speaker, listener = chat(here, "scout", key=bot.key), chat(there, "scout", key=bot.key)
         conversation = speaker.start()
@@ -144,12 +144,12 @@ def test_nothing_is_lost_while_redis_is_down(settings, monkeypatch, new_site, ch
 
 
 def test_waiting_replies_hold_no_connection_and_end_with_the_server(
-    site, chat, llm, bot, monkeypatch
+    web_app, chat, llm, bot, monkeypatch
 ):
     crowd = pool.shares().turns + 4
     monkeypatch.setattr(limits, "CHAT_ACCOUNT_REPLIES", crowd)
     llm.default = ["Wait ", Pause()]
-    *clients, extra = (chat(site, "scout", key=bot.key) for _ in range(crowd + 1))
+    *clients, extra = (chat(web_app, "scout", key=bot.key) for _ in range(crowd + 1))
     for each in clients:
         each.start()
         each.say("Hello.")
@@ -164,16 +164,16 @@ def test_waiting_replies_hold_no_connection_and_end_with_the_server(
         return figures["pool_size"] - figures["pool_available"]
 
     eventually(lambda: taken() == 1)  # The test's own.
-    site.stop()
+    web_app.stop()
     assert clients[0].closing()[0] == 1012
     assert list(Turn.objects.values_list("status", flat=True)) == ["interrupted"] * crowd
     eventually(lambda: "turn" not in {thread.name for thread in threading.enumerate()})
 
 
-def test_the_reply_of_a_dead_process_is_seen_to_end(site, chat, bot, monkeypatch):
+def test_the_reply_of_a_dead_process_is_seen_to_end(web_app, chat, bot, monkeypatch):
     monkeypatch.setattr(consumer, "SILENCE_SECONDS", 0.05)
     monkeypatch.setattr(consumer.replies, "run_turn", lambda *_, **__: None)
-    client = chat(site, "scout", key=bot.key)
+    client = chat(web_app, "scout", key=bot.key)
     client.start()
     client.say("Hello.")
     client.until("accepted")
@@ -181,11 +181,11 @@ def test_the_reply_of_a_dead_process_is_seen_to_end(site, chat, bot, monkeypatch
     assert client.ended()["status"] == "interrupted"
 
 
-def test_the_manuals_example_runs(site, llm, bot):
+def test_the_manuals_example_runs(web_app, llm, bot):
     manual = (Path(__file__).parents[2] / "docs" / "chat.md").read_text()
     (example,) = (code for code in re.findall(r"```python\n(.*?)```", manual, re.S) if "ws" in code)
     llm.say(Use("memory_recall", {"query": "ferry"}), "It leaves at seven.")
-    environment = clean_environment(FERNERY_URL=site.url, FERNERY_API_KEY=bot.key)
+    environment = clean_environment(FERNERY_URL=web_app.url, FERNERY_API_KEY=bot.key)
     ran = subprocess.run(
         [sys.executable, "-c", example], env=environment, capture_output=True, text=True, timeout=60
     )

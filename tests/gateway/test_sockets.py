@@ -62,32 +62,32 @@ def test_a_cookie_counts_only_from_our_own_pages(settings, host, origin, status)
         assert refusal.value.status == status
 
 
-def test_the_handshake_says_why_it_refuses(site, chat, bot, owner, outsider):
+def test_the_handshake_says_why_it_refuses(web_app, chat, bot, owner, outsider):
     session = signed_in(owner).session.session_key
     make_agent(owner, "clerk")
     other = "http://127.0.0.1:1"
-    assert status_of(lambda: chat(site, "scout", session=session, origin=other)) == 403
-    assert status_of(lambda: chat(site, "scout", key=bot.key, origin=other)) == 403
-    assert status_of(lambda: chat(site, "scout", session=session)) == 401
-    assert status_of(lambda: chat(site, "scout", key="fr_unknown")) == 401
-    assert status_of(lambda: chat(site, "scout", key=owner.new_key("read"))) == 403
-    assert status_of(lambda: chat(site, bot.agent.uid, key=outsider.key)) == 404
-    assert status_of(lambda: chat(site, "clerk", key=bot.key)) == 404
-    assert status_of(lambda: chat(site, "%00", key=bot.key)) == 404
-    assert status_of(lambda: SocketClient(site.url, "/ws/nothing", key=bot.key)) == 404
-    assert chat(site, "scout", origin=site.url).closing() == (4401, ["error"])
-    for how in ({"key": bot.key}, {"key": owner.key}, {"session": session, "origin": site.url}):
-        assert chat(site, "Scout", **how).receive()["agent"]["id"] == bot.agent.uid
+    assert status_of(lambda: chat(web_app, "scout", session=session, origin=other)) == 403
+    assert status_of(lambda: chat(web_app, "scout", key=bot.key, origin=other)) == 403
+    assert status_of(lambda: chat(web_app, "scout", session=session)) == 401
+    assert status_of(lambda: chat(web_app, "scout", key="fr_unknown")) == 401
+    assert status_of(lambda: chat(web_app, "scout", key=owner.new_key("read"))) == 403
+    assert status_of(lambda: chat(web_app, bot.agent.uid, key=outsider.key)) == 404
+    assert status_of(lambda: chat(web_app, "clerk", key=bot.key)) == 404
+    assert status_of(lambda: chat(web_app, "%00", key=bot.key)) == 404
+    assert status_of(lambda: SocketClient(web_app.url, "/ws/nothing", key=bot.key)) == 404
+    assert chat(web_app, "scout", origin=web_app.url).closing() == (4401, ["error"])
+    for how in ({"key": bot.key}, {"key": owner.key}, {"session": session, "origin": web_app.url}):
+        assert chat(web_app, "Scout", **how).receive()["agent"]["id"] == bot.agent.uid
 
 
-def test_lost_access_ends_both_sending_and_receiving(site, chat, bot, owner):
+def test_lost_access_ends_both_sending_and_receiving(web_app, chat, bot, owner):
     browser = signed_in(owner)
-    cookie = {"session": browser.session.session_key, "origin": site.url}
-    speaker = chat(site, "scout", key=owner.key)
+    cookie = {"session": browser.session.session_key, "origin": web_app.url}
+    speaker = chat(web_app, "scout", key=owner.key)
     conversation = speaker.start()
 
     def pair(**how):
-        sockets = chat(site, "scout", **how), chat(site, "scout", **how)
+        sockets = chat(web_app, "scout", **how), chat(web_app, "scout", **how)
         for each in sockets:
             each.open(conversation)
         return sockets
@@ -118,9 +118,9 @@ def test_lost_access_ends_both_sending_and_receiving(site, chat, bot, owner):
         assert each.closing() == (4401, ["error"])
 
 
-def test_a_key_revoked_in_mid_reply_hears_no_end_of_it(site, chat, llm, bot, owner):
+def test_a_key_revoked_in_mid_reply_hears_no_end_of_it(web_app, chat, llm, bot, owner):
     llm.say(["The gate ", pause := Pause(), "is open."])
-    speaker, listener = chat(site, "scout", key=owner.key), chat(site, "scout", key=bot.key)
+    speaker, listener = chat(web_app, "scout", key=owner.key), chat(web_app, "scout", key=bot.key)
     listener.open(speaker.start())
     speaker.say("Is the gate open?")
     assert pause.reached.wait(30)
@@ -131,8 +131,8 @@ def test_a_key_revoked_in_mid_reply_hears_no_end_of_it(site, chat, llm, bot, own
     assert all(f["turn"]["status"] == "running" for f in listener.frames if f["type"] == "turn")
 
 
-def test_bad_messages_are_named_and_limits_hold(site, chat, bot, monkeypatch):
-    client = chat(site, "scout", key=bot.key)
+def test_bad_messages_are_named_and_limits_hold(web_app, chat, bot, monkeypatch):
+    client = chat(web_app, "scout", key=bot.key)
     client.until("ready")
     client.say("Too early.")
     assert "'start' or 'open'" in client.receive()["message"]
@@ -153,7 +153,7 @@ def test_bad_messages_are_named_and_limits_hold(site, chat, bot, monkeypatch):
         assert client.receive()["code"] == code, sent[:60]
 
     monkeypatch.setattr(limits, "SOCKETS", 1)
-    assert status_of(lambda: chat(site, "scout", key=bot.key)) == 429
+    assert status_of(lambda: chat(web_app, "scout", key=bot.key)) == 429
     monkeypatch.setattr(limits, "SOCKET_MESSAGES", 13)
     client.send("ping")
     client.send("ping")

@@ -21,15 +21,15 @@ def _database_beside_playwright():
 
 
 @pytest.fixture
-def server(site):
-    return site
+def server(web_app):
+    return web_app
 
 
 @pytest.fixture
-def bot(site, owner, web, page):
+def bot(web_app, owner, web, page):
     """An agent whose chat the page shows."""
     made = make_agent(owner, "scout")
-    cookie = {"name": "fernery_session", "value": web.session.session_key, "url": site.url}
+    cookie = {"name": "fernery_session", "value": web.session.session_key, "url": web_app.url}
     page.context.add_cookies([cookie])
     return made
 
@@ -90,7 +90,7 @@ def test_tool_calls_memories_and_markdown_then_a_model_that_misbehaves(llm, page
     assert not Turn.objects.exists()
 
 
-def test_a_reply_and_unsent_text_survive_a_reload_and_a_dropped_socket(llm, site, page, bot):
+def test_a_reply_and_unsent_text_survive_a_reload_and_a_dropped_socket(llm, web_app, page, bot):
     llm.say(["One two ", first := Pause(), "three\n\nfour ", second := Pause(), "five."], "Six.")
     page.goto("/app/chat/scout")
     reply = say(page, "Count.").locator(".parts")
@@ -101,12 +101,12 @@ def test_a_reply_and_unsent_text_survive_a_reload_and_a_dropped_socket(llm, site
     expect(box(page)).to_have_value("Half a thought")
     first.release()
     expect(reply).to_have_text("One two three four")
-    site.cut_sockets()
+    web_app.cut_sockets()
     second.release()
     expect(page.locator(".turn")).to_have_attribute("data-status", "done")
     expect(reply).to_have_text("One two three four five.")
 
-    site.cut_sockets()
+    web_app.cut_sockets()
     expect(ask(page, "And then?").locator(".parts")).to_have_text("Six.")
     expect(page.locator(".turn")).to_have_count(2)
     assert len(llm.calls) == Turn.objects.count() == 2

@@ -104,7 +104,7 @@ class ChatClient(SocketClient):
         return self.ended()
 
 
-class Site:
+class WebApp:
     """The web application on a thread, with its own event loop and its own link to Redis."""
 
     def __init__(self):
@@ -132,12 +132,12 @@ class Site:
 
 
 @pytest.fixture
-def new_site(transactional_db, hashed, settings):
+def new_web_app(transactional_db, hashed, settings):
     settings.ALLOWED_HOSTS = ["127.0.0.1", "localhost", "testserver"]
     made = []
 
     def make():
-        made.append(Site())
+        made.append(WebApp())
         return made[-1]
 
     yield make
@@ -146,12 +146,14 @@ def new_site(transactional_db, hashed, settings):
 
 
 @pytest.fixture
-def site(new_site):
-    return new_site()
+def web_app(new_web_app):
+    return new_web_app()
 
 
 @pytest.fixture
 def chat():
     """Opens chat sockets, which are closed when the test ends."""
     with ExitStack() as opened:
-        yield lambda site, agent, **how: opened.enter_context(ChatClient(site.url, agent, **how))
+        yield lambda web_app, agent, **how: opened.enter_context(
+            ChatClient(web_app.url, agent, **how)
+        )

@@ -30,7 +30,7 @@ document.addEventListener("click", ({ target }) => {
 });
 
 export function addressOf(id) {
-  return mould("entry").querySelector("a").pathname.replace("/c/_/", `/c/${id}/`);
+  return mould("entry").querySelector("a").getAttribute("href").replace("/c/_/", `/c/${id}/`);
 }
 
 export function listCurrent(title) {

@@ -1,0 +1,1 @@
+"""Many open chat sockets: whether any message is lost, and what they cost recall."""
