@@ -50,7 +50,7 @@ def attribute(event: WireEvent, span: Span, roster: Roster, reporter: Party | No
     named = roster.find(span.agent) if span.agent else None
     invoked = named if span.invokes else None
     if reporter:
-        # A trace that starts by invoking an unknown name is the reporter, as its framework calls it.
+        # An unknown name at the root is the reporter itself, as its framework calls it.
         if invoked and not invoked.agent_id and not span.parent_id:
             invoked = None
         address(event, reporter, invoked)

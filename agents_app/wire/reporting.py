@@ -142,7 +142,7 @@ def _store(user_id: int, rows: list[WireEvent], roster: Roster) -> Stored:
 
 def _unseen(user_id: int, rows: list[WireEvent]) -> list[WireEvent]:
     """Oldest first. Exporters retry, so spans repeat."""
-    unique = {(each.trace_id, each.span_id): each for each in reversed(rows)}
+    unique = {(each.trace_id, each.span_id): each for each in rows}
     known = WireEvent.objects.filter(
         user=user_id,
         reported=True,
@@ -151,7 +151,7 @@ def _unseen(user_id: int, rows: list[WireEvent]) -> list[WireEvent]:
     )
     for key in known.values_list("trace_id", "span_id"):
         unique.pop(key, None)
-    return sorted(reversed(unique.values()), key=lambda each: each.at)
+    return sorted(unique.values(), key=lambda each: each.at)
 
 
 def _kin(user_id: int, fresh: list[WireEvent]) -> list[WireEvent]:

@@ -27,7 +27,7 @@ class Span:
 
 
 def label(text: str) -> str:
-    """`text` if it reads as a name, less any query string or secret; nothing if it is a sentence."""
+    """`text` if it reads as a name, less any query string or secret; nothing for a sentence."""
     words = storable(text[:_LONGEST_READ]).split()
     name = " ".join(words).partition("?")[0].strip()
     if len(words) > limits.SPAN_LABEL_WORDS or len(name) > limits.SPAN_LABEL_CHARS:

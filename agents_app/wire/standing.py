@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Q
 from django.utils import timezone
 
 from accounts.models import ApiKey
@@ -47,7 +47,8 @@ def standing_refusals(user_id: int) -> list[StandingRefusal]:
         recent_refusals(user_id)
         .exclude(agent=None)
         .values_list("agent", "action", "targets")
-        .annotate(code=Max("error"), times=Count("pk"), last=Max("at"))
+        .annotate(forbidden=Max("at", filter=Q(error=Forbidden.code)))
+        .annotate(times=Count("pk"), last=Max("at"))
         .order_by("-last")[:MOST_JUDGED]
     )
     if not refused:
@@ -61,14 +62,14 @@ def standing_refusals(user_id: int) -> list[StandingRefusal]:
     ).values_list("agent", "action", "targets")
     passed = {(pk, action, tuple(to)): at for pk, action, to, at in answered.annotate(Max("at"))}
     judge, standing = _Judge(user_id), []
-    for pk, action, targets, code, times, last in refused:
+    for pk, action, targets, forbidden, times, last in refused:
         # A call that named no target is put right by the next that passes, whatever its target.
         if any(
             at > last and call[:2] == (pk, action) and targets in ([], list(call[2]))
             for call, at in passed.items()
         ):
             continue
-        agent = judge.agents.get(pk)
+        agent, code = judge.agents.get(pk), (Forbidden if forbidden == last else NotFound).code
         if agent and (found := judge.find(agent, action, targets, code, last)):
             standing.append(StandingRefusal(agent, action, found, times, last))
     return standing

@@ -16,6 +16,7 @@ from config.demo.areas import (
     graph,
     knowledge,
     upkeep,
+    wire,
 )
 from fernery import Client
 
@@ -28,5 +29,6 @@ AREAS: list[tuple[str, Callable[[Client], None]]] = [
     ("files", files.fill),
     ("upkeep", upkeep.fill),
     ("agents", agents.fill),
+    ("wire", wire.fill),
     ("chat", chat.fill),
 ]
