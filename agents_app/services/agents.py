@@ -61,7 +61,7 @@ def create_agent(
     mcp_servers: Iterable[Any] = (),
 ) -> Agent:
     """Left out, its capabilities are the caller's own, less `manage`."""
-    _require_whole_account(caller)
+    user_id = _whole_account(caller)
     given = {"name": name, "role": role, "mcp_servers": list(mcp_servers)}
     if capabilities is not None:
         given["capabilities"] = list(capabilities)
@@ -72,7 +72,7 @@ def create_agent(
     lock_account(caller.user_id)
     _refuse_taken(agents_of(caller.user_id), wanted["name"])
     space = Space.objects.create(name=wanted["name"])
-    agent = Agent.objects.create(user_id=caller.user_id, space=space, **wanted)
+    agent = Agent.objects.create(user_id=user_id, space=space, **wanted)
     announce_change(agent.user_id)
     return agent
 
@@ -139,7 +139,7 @@ def _to_change(caller: Caller, name_or_id: str) -> Agent:
     caller.require("manage")
     lock_account(caller.user_id)
     agent = find_agent(caller, name_or_id)
-    _require_whole_account(caller)
+    _whole_account(caller)
     if lacking := [each for each in agent.capabilities if each not in caller.capabilities]:
         raise Forbidden(
             f"This key cannot change an agent that has what it lacks: {', '.join(lacking)}."
@@ -147,7 +147,8 @@ def _to_change(caller: Caller, name_or_id: str) -> Agent:
     return agent
 
 
-def _require_whole_account(caller: Caller) -> None:
+def _whole_account(caller: Caller) -> int:
+    """The user for whom the caller manages every collection."""
     caller.require("manage")
     if caller.user_id is None:
         raise Forbidden("Only an account can have agents.")
@@ -156,6 +157,7 @@ def _require_whole_account(caller: Caller) -> None:
             f"This key is confined to the collection {caller.collection!r}, and an agent spans "
             "every collection. Use a key that is not confined."
         )
+    return caller.user_id
 
 
 def _require_all(caller: Caller, capabilities: Iterable[str]) -> None:

@@ -48,7 +48,13 @@ def create_agent_key(
         raise Forbidden(f"This key has none of the capabilities of {found.name!r} to pass on.")
     # The caller, with all its limits, turned to the agent's space.
     maker = replace(caller, space=found.space.ref)
-    return accounts.create_key(caller=maker, **dict(wanted) | {"capabilities": granted})
+    return accounts.create_key(
+        caller=maker,
+        name=wanted.name,
+        capabilities=granted,
+        collection=wanted.collection,
+        expires_at=wanted.expires_at,
+    )
 
 
 def list_agent_keys(caller: Caller, agent: Agent) -> QuerySet[ApiKey]:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents_app.callers import paused
 from agents_app.models import Agent, Grant, Offer
+from agents_app.models.offers import Offers
 from agents_app.services.grants import addressee, granted
 from agents_app.services.locking import lock_account
 from agents_app.wire.recording import announce_change, name_targets
@@ -29,12 +29,12 @@ from memory.writing.session import locate
 DEFAULT_DAYS = 7
 
 
-def open_offers(user_id: int | None) -> QuerySet[Offer]:
+def open_offers(user_id: int | None) -> Offers:
     """Those that wait for any of an account's agents, newest first."""
     return _with_parties(Offer.objects.open().filter(grant__owner__user=user_id or 0))
 
 
-def received_offers(caller: Caller) -> QuerySet[Offer]:
+def received_offers(caller: Caller) -> Offers:
     """Made to the calling agent, or to any agent of an account that manages; answered ones too."""
     offers = Offer.objects.alive().filter(grant__owner__user=caller.user_id or 0)
     if caller.agent_id is None:
@@ -46,7 +46,7 @@ def received_offers(caller: Caller) -> QuerySet[Offer]:
     return _with_parties(offers)
 
 
-def sent_offers(caller: Caller) -> QuerySet[Offer]:
+def sent_offers(caller: Caller) -> Offers:
     offers = Offer.objects.alive().filter(grant__grantee=caller.agent_id or 0)
     if caller.collection is not None:
         offers = offers.filter(memory__collection__name=caller.collection)
@@ -120,7 +120,7 @@ def drop_expired_offers() -> None:
     Offer.objects.filter(expires_at__lte=timezone.now()).delete()
 
 
-def _with_parties(offers: QuerySet[Offer]) -> QuerySet[Offer]:
+def _with_parties(offers: Offers) -> Offers:
     return offers.select_related("grant__owner", "grant__grantee", "memory").order_by("-pk")
 
 
