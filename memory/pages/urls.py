@@ -94,4 +94,4 @@ navigation.add(
 panels.add(
     Panel(template="sources/parts/jobs.html", context=jobs.jobs_panel, order=10, on_visits=True)
 )
-waiting.add(Waiting(find=in_owned_spaces, order=200))
+waiting.add(Waiting(find=in_owned_spaces, order=120))

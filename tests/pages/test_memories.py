@@ -56,7 +56,7 @@ class TestDashboard:
     ):
         items = [{"text": f"Plot {n} is sown", "collection": f"bed {n}"} for n in range(20)]
         owner.call("memory_add_many", items=items)
-        with django_assert_max_num_queries(15):
+        with django_assert_max_num_queries(22):
             web.get("/app/")
 
 

@@ -16,6 +16,7 @@ from memory.pages.levels import NEEDS
 from memory.pages.urls import at_home
 from tests.pages.markup import words
 from tests.support.agents import make_agent
+from tests.support.orgs import make_org
 from tests.support.visits import LISBON, disagree, furnish, let_in
 
 pytestmark = pytest.mark.usefixtures("hashed")
@@ -142,6 +143,16 @@ def test_a_tender_settles_corrects_and_deletes(web, owner, teammate, monkeypatch
     assert "Mira is in Faro." in words(web.get(page))
     assert web.post(f"{page}delete/").url == f"{prefix}/app/memories/"
     assert teammate.call("memory_list")["items"] == []
+
+
+def test_a_departments_space_closes_on_the_request_after_one_leaves(web, owner, teammate):
+    acme = make_org(teammate, "Acme", {"Sales": None, "Legal": None})
+    shared = acme.join(owner, "Sales").share("The ferry is blue.", "Sales")["id"]
+    page = url_in(acme["Sales"].space.uid, "memory", shared)
+    assert "Acme / Sales Read only" in words(web.get(page))
+    assert web.post(f"{page}dismiss/").status_code == 403
+    acme.join(owner, "Legal")
+    assert web.get(page).status_code == 404
 
 
 def test_only_memory_pages_exist_under_the_prefix(web, owner):
