@@ -1,9 +1,9 @@
 """Writing and reading an organisation's log. Who sees a line is decided when it is read."""
 
 from collections.abc import Iterable
-from typing import TypedDict
 
 from django.db.models import Q, QuerySet
+from typing_extensions import TypedDict
 
 from accounts.models import User
 from agents_app.models import Agent

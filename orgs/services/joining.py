@@ -10,7 +10,7 @@ from accounts.models import User
 from core.caller import Caller
 from core.errors import Conflict, Forbidden, NotFound
 from orgs.activity import log
-from orgs.models import Invitation, Membership, Role
+from orgs.models import Department, Invitation, Membership, Organisation, Role
 from orgs.reach import MANAGERS
 from orgs.services.locking import lock
 from orgs.services.members import a_role
@@ -42,14 +42,20 @@ def makes_account(invitation: Invitation, token: str) -> bool:
 @transaction.atomic
 def accept_invitation(*, user: User, token: str) -> Membership:
     invitation = _claim(token, user)
-    organisation = invitation.organisation
+    return admit(invitation.organisation, user, invitation.role, invitation.department)
+
+
+@transaction.atomic
+def admit(
+    organisation: Organisation, user: User, role: str, department: Department | None
+) -> Membership:
+    """Whoever calls has the consent of both sides. A member stays as they are."""
+    lock([organisation.pk])
     if member := organisation.members.filter(user=user).first():
         return member
     check_room(user.pk)
-    member = organisation.members.create(
-        user=user, role=invitation.role, department=invitation.department
-    )
-    verb = f"joined {invitation.department or organisation} as {a_role(member.role)}"
+    member = organisation.members.create(user=user, role=role, department=department)
+    verb = f"joined {department or organisation} as {a_role(role)}"
     log(organisation, Caller(user.space.ref, user_id=user.pk), "member_joined", verb)
     return member
 

@@ -1,6 +1,5 @@
-from typing import TypedDict
-
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from core import limits
 from core.arguments import Arguments, Id, Name, Time

@@ -1,6 +1,7 @@
-from typing import Self, TypedDict
+from typing import Self
 
 from pydantic import Field, model_validator
+from typing_extensions import TypedDict
 
 from core.arguments import Arguments, Id, Name
 from core.caller import Caller
