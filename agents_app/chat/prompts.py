@@ -59,7 +59,8 @@ class History:
         turns = list(earlier.exclude(message="").order_by("-number")[:_EARLIER_TURNS])
         replies = _replies([turn for turn in turns if reach.covers(turn.borrowed)])
         self._pairs: list[tuple[str, str]] = []
-        room, borrowed = limits.CHAT_HISTORY_CHARS, []
+        room = limits.CHAT_HISTORY_CHARS
+        borrowed: list[Any] = []
         for turn in turns:
             reply = replies.get(turn.pk, _NO_REPLY)[: limits.CHAT_HISTORY_CHARS // 2]
             if (room := room - len(turn.message) - len(reply)) < 0:

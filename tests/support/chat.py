@@ -70,4 +70,6 @@ def followed(snapshot, events):
 
 
 def admin_rows(owner):
-    Chat(make_agent(owner, "Talker")).say("Remember")
+    talker = make_agent(owner, "Talker")
+    Chat(talker).say("Remember")
+    owner.user.keys.filter(space=talker.agent.space).delete()

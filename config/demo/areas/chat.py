@@ -55,6 +55,6 @@ def _next(socket: ClientConnection, *types: str) -> dict[str, Any]:
     while True:
         frame: dict[str, Any] = json.loads(socket.recv(_SECONDS))
         if frame["type"] == "error":
-            raise Unfinished(f"The chat was refused: {frame['error']['message']}")
+            raise Unfinished(f"The chat was refused: {frame['message']}")
         if frame["type"] in types:
             return frame
