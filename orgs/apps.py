@@ -10,6 +10,7 @@ class OrgsConfig(AppConfig):
     def ready(self) -> None:
         from core import hooks
         from orgs import places, reach
+        from orgs.claims import asking
         from orgs.lineage import erasing, roots
         from orgs.services import following, inviting, members
 
@@ -18,6 +19,7 @@ class OrgsConfig(AppConfig):
         hooks.destinations.register(places.destinations)
         hooks.space_account.register(places.answering_user)
         hooks.housekeeping.register(inviting.drop_old_invitations)
+        hooks.housekeeping.register(asking.sweep)
         hooks.memories_erasing.register(erasing.forget_memories)
         hooks.memory_changed.register(roots.note_rewording)
         hooks.memories_erasing.register(following.forget)

@@ -1,3 +1,3 @@
 """Importing a module here registers its models."""
 
-from orgs.admin import structure  # noqa: F401
+from orgs.admin import claims, structure  # noqa: F401

@@ -10,6 +10,8 @@ from memory.writing.identity import text_key
 from orgs.claims import wording
 from orgs.models import Claim, Disagreement, Organisation
 
+CUT = "…"
+"""Ends the claim of a long memory, of which an answer carries one passage."""
 _RIVALS_COMPARED = 50
 _ENTITIES_READ_CHARS = 20_000
 
@@ -17,9 +19,10 @@ _ENTITIES_READ_CHARS = 20_000
 def worded(text: str, entities: Iterable[str] = ()) -> dict[str, Any]:
     """Every column that is drawn from a claim's text."""
     found = wording.entities_of(text[:_ENTITIES_READ_CHARS], entities)
-    kept = text if len(text) <= limits.CLAIM_CHARS else text[: limits.CLAIM_CHARS - 1] + "…"
+    kept = wording.without_links(text[: limits.CLAIM_CHARS])
+    kept = kept[: limits.CLAIM_CHARS - 1] + CUT if len(text) > limits.CLAIM_CHARS else kept
     return {
-        "text": wording.without_links(kept),
+        "text": kept,
         "text_key": text_key(text) if text else None,
         "entities": found,
         "entity_keys": [entity_term(name) for name in found],

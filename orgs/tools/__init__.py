@@ -1,3 +1,3 @@
 """Importing a module here registers its tools."""
 
-from orgs.tools import overview, sharing  # noqa: F401
+from orgs.tools import claims, overview, questions, sharing  # noqa: F401
