@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import io
+import uuid
 
 import httpx2
 import pytest
@@ -170,6 +171,27 @@ def test_the_agents_tools_take_and_give_what_their_schemas_say(talk, agent_keys)
     talk(scout, agent_keys[0])
     talk(writer, agent_keys[1])
     assert called == AGENTS_TOOLS
+
+
+def test_the_organisations_tools_take_and_give_what_their_schemas_say(talk, server):
+    secret = server.key(f"{uuid.uuid4().hex}@example.com")
+    with fernery.Client(server.url, secret) as owner:
+        org = owner.resource("POST", "orgs", name="Acme")["id"]
+        owner.resource("POST", f"orgs/{org}/departments", name="Sales")
+
+    async def conversation(client):
+        listed = {tool.name: tool for tool in (await client.list_tools()).tools}
+        fact = await call(client, "memory_add", text=FACT)
+        for name, arguments in [
+            ("memory_share", {"id": fact["id"], "to": "company", "answerable": True}),
+            ("memory_share", {"id": fact["id"], "withdraw": True}),
+            ("memory_org", {}),
+            ("memory_org_activity", {"limit": 2}),
+        ]:
+            validate(arguments, listed[name].input_schema)
+            validate(await call(client, name, **arguments), listed[name].output_schema)
+
+    talk(conversation, secret)
 
 
 def test_an_image_hit_is_an_image_block(talk):

@@ -15,6 +15,7 @@ from config.demo.areas import (
     files,
     graph,
     knowledge,
+    organisation,
     upkeep,
     wire,
 )
@@ -31,4 +32,5 @@ AREAS: list[tuple[str, Callable[[Client], None]]] = [
     ("agents", agents.fill),
     ("wire", wire.fill),
     ("chat", chat.fill),
+    ("organisation", organisation.fill),
 ]
