@@ -29,5 +29,6 @@ class AgentsConfig(AppConfig):
         hooks.memories_erasing.register(erasing.erase_memories)
         hooks.memories_erased.register(erasing.erase_remaining)
         pre_delete.connect(conversations.before_deleting, sender=self.get_model("Conversation"))
+        hooks.housekeeping.register(conversations.drop_unused_conversations)
         hooks.housekeeping.register(offers.drop_expired_offers)
         hooks.housekeeping.register(grants.drop_expired_grants)

@@ -1,8 +1,10 @@
 """Starting, listing, reading and deleting conversations. Only starting is refused while paused."""
 
+from datetime import timedelta
+
 from django.db import transaction
 from django.db.models import OuterRef, Subquery
-from django.db.models.functions import Left
+from django.db.models.functions import Left, Now
 
 from agents_app.chat import access, journal, presenting
 from agents_app.chat.shapes import ConversationData, Summary
@@ -64,3 +66,8 @@ def before_deleting(*, instance: Conversation, **_: object) -> None:
     """However it goes, with its agent too: hold off its running turn, and tell its followers."""
     if locked := Conversation.objects.select_for_update().filter(pk=instance.pk).first():
         journal.mark_stale(locked)
+
+
+def drop_unused_conversations() -> None:
+    """Nothing lists one that never had a message, so nobody could delete it."""
+    Conversation.objects.filter(seq=0, created_at__lt=Now() - timedelta(days=1)).delete()

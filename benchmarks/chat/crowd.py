@@ -44,7 +44,7 @@ class Crowd:
 
 
 def obey(orders: Connection, listener: socket.socket) -> None:
-    """An order is a method of `Crowd` and its arguments. It is answered by the tally, or why not."""
+    """An order is a method of `Crowd` and its arguments. Its answer is the tally, or an error."""
 
     async def run() -> None:
         crowd = Crowd()

@@ -86,7 +86,6 @@ class Person:
         await self._socket.send(json.dumps(frame))
 
     async def _receive(self) -> dict[str, Any]:
-        """The text is built from deltas: the whole text that ends a part would hide a loss."""
         frame = json.loads(await asyncio.wait_for(self._socket.recv(), PATIENCE_SECONDS))
         if frame["type"] == "error":
             raise BenchmarkError(f"A chat socket was refused: {frame['message']}")
@@ -98,8 +97,10 @@ class Person:
             self.tally.repeated += frame["seq"] <= self._seq
             if frame["type"] == "delta":
                 self._text += frame["text"]
-            elif frame["type"] == "part" and frame["part"]["kind"] == "text" and not self._text:
-                self._text = frame["part"]["text"]
+            elif frame["type"] == "part" and frame["part"]["kind"] == "text":
+                # A part's end brings its last words. It must not hide a fault in the deltas.
+                whole = frame["part"]["text"]
+                self._text = whole if whole.startswith(self._text.rstrip()) else self._text
         self._seq = frame.get("seq", self._seq)
         return frame
 

@@ -40,6 +40,7 @@ class ChatSocket(Socket):
         self._agent_id = ""
         self._uid = ""
         self._seq = 0
+        self._reader: Caller | None = None
         self._is_running = self._has_heard = False
 
     def admit(self, caller: Caller) -> Caller:
@@ -135,7 +136,6 @@ class ChatSocket(Socket):
         event = message["event"]
         if event["conversation"] != self._uid or event["seq"] <= self._seq:
             return
-        # A caller whose rights have changed may no longer be allowed this conversation.
         if event["type"] == "stale" or event["seq"] > self._seq + 1 or self.caller != self._reader:
             await self._send_whole()
             return
@@ -172,8 +172,11 @@ class ChatSocket(Socket):
         except NotFound:
             await self._gone(self._uid)
             return
-        self._seq, self._reader = whole["seq"], self.caller
-        self._is_running = any(turn["status"] == "running" for turn in whole["turns"])
+        running = [turn for turn in whole["turns"] if turn["status"] == "running"]
+        self._seq, self._is_running = whole["seq"], bool(running)
+        # Events hide nothing, so they go only to a caller that was just shown the whole reply.
+        is_withheld = any(part["state"] == "withheld" for turn in running for part in turn["parts"])
+        self._reader = None if is_withheld else self.caller
         self._watch()
         await self.tell({"type": "conversation", **whole})
 

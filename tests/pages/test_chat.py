@@ -1,6 +1,9 @@
 """The chat page, short of its socket."""
 
+from datetime import timedelta
+
 import pytest
+from django.db.models import F
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,6 +48,16 @@ def test_a_conversation_is_its_owners_to_read_and_delete(web, outsiders_web, own
     assert "Its 1 message " in web.get(f"{address}delete/").text
     assert web.post(f"{address}delete/").status_code == 302
     assert not Conversation.objects.exists()
+
+
+def test_only_a_conversation_left_empty_for_a_day_is_dropped(bot):
+    talk(bot, "Hello.")
+    old = conversations.start_conversation(caller=bot.caller, agent=bot.agent)["id"]
+    Conversation.objects.update(created_at=F("created_at") - timedelta(days=2))
+    conversations.start_conversation(caller=bot.caller, agent=bot.agent)
+    conversations.drop_unused_conversations()
+    assert Conversation.objects.count() == 2
+    assert not Conversation.objects.filter(uid=old).exists()
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ export function toLatest() {
   scroller.scrollTop = scroller.scrollHeight;
 }
 
-// The page follows a reply until the reader scrolls up or opens something.
+// The page follows a reply until the reader scrolls up.
 export const keepUp = () => following && toLatest();
 
 scroller.addEventListener("scroll", () => {
