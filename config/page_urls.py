@@ -14,6 +14,8 @@ urlpatterns = [
     path("app/spaces/", switcher.spaces, name="spaces"),
     path("", include("agents_app.pages.urls")),
     path("", include("orgs.pages.urls")),
+    path("", include("skills.pages.urls")),
+    path("", include("marketplace.pages.urls")),
     # Ahead of the admin's own, which would take passwords without allauth's rate limit.
     path("admin/login/", secure_admin_login(admin.site.login)),
     path("admin/", admin.site.urls),

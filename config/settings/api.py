@@ -1,9 +1,11 @@
-"""Accounts, agents, organisations, REST and the OpenAPI document."""
+"""The product's areas, REST and the OpenAPI document."""
 
 API_APPS = [
     "accounts",
     "agents_app",
     "orgs",
+    "skills",
+    "marketplace",
     "gateway",
     "rest_framework",
     "drf_spectacular",

@@ -1,0 +1,1 @@
+"""The marketplace: knowledge and skills, published for others to install."""

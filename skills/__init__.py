@@ -1,0 +1,1 @@
+"""Skills: files that tell an agent how to do something."""
