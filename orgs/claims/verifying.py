@@ -105,7 +105,7 @@ def _choose(standing: Standing, lineage: Lineage, given: str | None) -> Membersh
         asked = set(lineage.claim.verifications.values_list("verifier__email", flat=True))
         given = next((email for email in able if email not in asked), None)
     if given is None:
-        raise Conflict("Everyone who could add to this claim's support has been asked.")
+        raise Conflict("Nobody is left to ask who would add to this claim's support.")
     member = directory.find_member(standing, given)
     if member.role == Role.VIEWER:
         raise InvalidArgument("verifier: a viewer can only read. Choose a member.")

@@ -4,6 +4,8 @@ import re
 from hashlib import blake2b, md5
 from urllib.parse import urlsplit
 
+from django.db.models.functions import MD5
+
 from accounts.models import User
 from memory.models import Memory, Source
 from orgs.models import Department, Organisation, Root
@@ -11,6 +13,7 @@ from orgs.models import Department, Organisation, Root
 NOBODY = ""
 """The witness of words that were written in a shared space, by nobody on record."""
 DOCUMENT = "document:"
+_OPENING_PASSAGES = 20
 _FILE_NAME = re.compile(r"[^/\\]+\.[a-z][a-z0-9]{1,4}$")
 
 
@@ -35,9 +38,11 @@ def documents_of(memory: Memory) -> set[str]:
     """
     named = [memory.source, memory.url]
     marks = set()
-    for digest, url in Source.objects.filter(pieces__memory=memory).values_list("digest", "url"):
-        marks.add(digest)
-        named.append(url)
+    for source in Source.objects.filter(pieces__memory=memory):
+        # Its own digest takes in the file's name and the options it was read with.
+        pieces = source.pieces.exclude(memory=None).order_by("memory")[:_OPENING_PASSAGES]
+        marks.add(" ".join(pieces.values_list(MD5("memory__text"), flat=True)))
+        named.append(source.url)
     marks |= {_document_named(name.strip().casefold()) for name in named if name}
     return {DOCUMENT + _hashed(mark) for mark in marks if mark}
 

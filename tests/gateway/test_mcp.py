@@ -194,6 +194,37 @@ def test_the_organisations_tools_take_and_give_what_their_schemas_say(talk, serv
     talk(conversation, secret)
 
 
+def test_the_tools_for_claims_take_and_give_what_their_schemas_say(talk, server):
+    secret = server.key(f"{uuid.uuid4().hex}@example.com")
+    with fernery.Client(server.url, secret) as owner:
+        org = owner.resource("POST", "orgs", name="Acme")["id"]
+        owner.resource("POST", f"orgs/{org}/departments", name="Sales")
+
+    async def conversation(client):
+        listed = {tool.name: tool for tool in (await client.list_tools()).tools}
+
+        async def checked(name, **arguments):
+            validate(arguments, listed[name].input_schema)
+            validate(data := await call(client, name, **arguments), listed[name].output_schema)
+            return data
+
+        question = await checked("memory_ask_depts", question="When does the ferry leave?")
+        await checked("memory_questions", id=question["id"])
+        claim = await checked("memory_claim", text=FACT, due_at="2999-01-01T00:00:00Z")
+        await checked("memory_claims")
+        await checked("memory_claim_settle", id=claim["id"], outcome="held")
+        # These two need a colleague.
+        for name, arguments, refusal in [
+            ("memory_question_reply", {"id": question["id"], "decline": True}, "was not asked"),
+            ("memory_claim_verify", {"id": claim["id"], "question": "When?"}, "Nobody is left"),
+        ]:
+            validate(arguments, listed[name].input_schema)
+            assert refusal in (await client.call_tool(name, arguments)).content[0].text
+        await checked("memory_claim_retract", id=claim["id"])
+
+    talk(conversation, secret)
+
+
 def test_an_image_hit_is_an_image_block(talk):
     async def conversation(client):
         await call(client, "memory_add_image", **picture())

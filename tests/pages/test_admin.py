@@ -41,7 +41,7 @@ from memory.models import (
 )
 from memory.tree.placing import place_pending
 from tests.pages.markup import words
-from tests.support import agents, chat, orgs, sharing, wire
+from tests.support import agents, chat, claims, orgs, sharing, wire
 from tests.support.ingest import send
 
 ROOT = Path(config.__file__).parents[1]
@@ -96,6 +96,7 @@ def _rows(owner):
     sharing.admin_rows(owner)
     chat.admin_rows(owner)
     wire.admin_rows(owner)
+    claims.admin_rows(owner)
     orgs.admin_rows(owner)
 
 

@@ -10,6 +10,7 @@ from config.demo.areas import (
     agents,
     changes,
     chat,
+    claims,
     conversations,
     decisions,
     files,
@@ -33,4 +34,5 @@ AREAS: list[tuple[str, Callable[[Client], None]]] = [
     ("wire", wire.fill),
     ("chat", chat.fill),
     ("organisation", organisation.fill),
+    ("claims", claims.fill),
 ]
