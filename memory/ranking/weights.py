@@ -29,6 +29,8 @@ SPACE_RARITY_POWER = 0.5
 LANGUAGE_RARITY_POWER = 0.75
 WINDOW_SHARES = {-1: 0.9, -2: 0.9, -3: 0.8, -4: 0.8, 1: 0.8, 2: 0.8}
 MOST_NEW_TERMS = 20
+NEW_TERMS_DECAY = 0.35
+"""By Heaps' law, new words grow rarer with about this power of the size of a text."""
 MOST_NAMES = 3
 LEAST_SPREAD = 0.02
 """Standardising never divides by less, so that near-equal candidates stay near-equal."""

@@ -9,8 +9,8 @@ from memory import sql
 from memory.ranking import weights
 from memory.ranking.arrays import look_up
 from memory.ranking.dates import date_terms
-from memory.ranking.repeats import unrepeated
 from memory.ranking.shortlist import Ranked, fuse, shortlist, slots_around_best
+from memory.ranking.spaces import unrepeated
 from memory.ranking.vectors import tag_of
 from memory.reading.scope import Scope
 from memory.recall import lists
@@ -39,11 +39,12 @@ class Gathering:
 
     def __init__(self, scope: Scope, ground: Ground, *, wanted: int, trace: Trace) -> None:
         self._scope, self._ground, self._wanted, self._trace = scope, ground, wanted, trace
-        self._pool = Pool(scope, ground.question)
+        self._pool = Pool(scope, ground)
         self._sketches: lists.Sketches | None = None
         if ground.passages <= SMALL_PASSAGES:
             self._pool.read_all()
-            self._sketches = lists.all_sketches(scope, tag_of(ground.spaces[0].embedder))
+            largest = max(ground.spaces, key=lambda space: space.passages)
+            self._sketches = lists.all_sketches(scope, tag_of(largest.embedder))
             trace.note("filters", self._ids)
         ranked, self.stats = lists.by_keyword(scope, ground)
         self._by_keyword = self._in_scope(

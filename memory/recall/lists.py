@@ -21,6 +21,8 @@ from memory.recall.ground import Ground, SpaceState
 from memory.sql import Packed, array, configure, fetch
 
 _ORDINALS = (1 << ORDINAL_BITS) - 1
+# In a space of up to this many passages, hardly a term has more postings than a recall reads.
+_READ_WHOLE = 4 * POSTINGS_READ
 _POSTING = Packed(passage=("i8", "p.passage_id"), weight=("i2", "p.weight"))
 _PASSES_FILTERS = f"""{{row}}.passage_id >> {ORDINAL_BITS} IN (
     SELECT m.id FROM memory_memory m WHERE {{scope}}
@@ -30,13 +32,19 @@ _POSTINGS = f"""
 SELECT given.term, space.id, found.packed, CASE WHEN found.count = {POSTINGS_READ} THEN (
     SELECT share FROM memory_frequentterm f WHERE f.space_id = space.id AND f.term = given.term
 ) END
-FROM unnest(%(spaces)s::int8[]) AS space(id), unnest(%(terms)s::int8[]) AS given(term), LATERAL (
+FROM unnest(%(large)s::int8[]) AS space(id), unnest(%(terms)s::int8[]) AS given(term), LATERAL (
     SELECT {_POSTING.sql} AS packed, count(*) FROM (
         SELECT passage_id, weight FROM memory_posting p
         WHERE p.space_id = space.id AND p.term = given.term AND {{place}}
         ORDER BY weight DESC, passage_id DESC LIMIT {POSTINGS_READ}
     ) AS p
 ) AS found WHERE found.count > 0
+"""
+# One pass through the index, where a search for each space and term would cost more than the rows.
+_ALL_POSTINGS = f"""
+SELECT p.term, {_POSTING.sql} FROM memory_posting p
+WHERE p.space_id = ANY(%(small)s::int8[]) AND p.term = ANY(%(terms)s::int8[]) AND {{place}}
+GROUP BY p.term
 """
 _FILTERED_POSTINGS = f"""
 SELECT p.term, {_POSTING.sql} FROM memory_posting p
@@ -90,14 +98,21 @@ def by_keyword(scope: Scope, ground: Ground) -> tuple[Ranked, KeywordStats]:
     keywords = ground.question.keywords
     terms = {term for keyword in keywords for term in keyword.terms}
     place = "true" if scope.collection is None else scope.place("p")
-    rows = fetch(_POSTINGS.format(place=place), scope.params | {"terms": array(terms)})
     sizes = {space.pk: space.passages for space in ground.spaces}
+    small = {pk for pk, size in sizes.items() if size <= _READ_WHOLE and len(sizes) > 1}
+    large = sizes.keys() - small
+    params = scope.params | {"terms": array(terms), "small": array(small), "large": array(large)}
     postings, counts = [], Counter[int]()
-    for term, space_id, packed, share in rows:
+    for term, space_id, packed, share in (
+        fetch(_POSTINGS.format(place=place), params) if large else ()
+    ):
         postings.append((term, _POSTING.read(packed)))
         counts[term] += max(len(postings[-1][1]), round((share or 0) * sizes[space_id]))
-    stats = KeywordStats(keywords, counts, ground.passages)
     cut = any(len(each) == POSTINGS_READ for _, each in postings)
+    for term, packed in fetch(_ALL_POSTINGS.format(place=place), params) if small else ():
+        postings.append((term, _POSTING.read(packed)))
+        counts[term] += len(postings[-1][1])
+    stats = KeywordStats(keywords, counts, ground.passages)
     return stats.rank(postings, cut=cut), stats
 
 

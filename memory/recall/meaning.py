@@ -43,10 +43,11 @@ def notice_other_embedder(ground: Ground, meaning: Meaning, warnings: list[str])
     for space in ground.spaces:
         if space.passages and space.embedder != meaning.label:
             request_chore(space.pk, Chore.Kind.INDEX, again=False)
-            warnings.append(
+            warning = (
                 f"Memories indexed with {space.embedder or 'keywords alone'} are being embedded "
                 f"with {meaning.label}. Until that is done, some are found only by keyword."
             )
+            warnings += [warning] * (warning not in warnings)
 
 
 def _embed(text: str) -> Meaning | None:

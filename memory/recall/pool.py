@@ -6,9 +6,10 @@ import numpy as np
 
 from memory.index.card import CARD
 from memory.ranking.arrays import first_places
-from memory.ranking.question import Question
+from memory.ranking.spaces import new_terms_overall
 from memory.reading.rows import rows_by
 from memory.reading.scope import Scope
+from memory.recall.ground import Ground
 from memory.sql import Packed, array, fetch, text_array
 
 # A card is followed by 1 if the question names its author, or 2 if it names them first.
@@ -28,6 +29,9 @@ _WHENCE = Packed(
     ),
 )
 _SENT_AMONG_SPACES = np.dtype([*_SENT.descr, *_WHENCE.dtype.descr])
+_HELD_AMONG_SPACES = np.dtype(
+    [(name, "f4" if name == "new_terms" else code[1:]) for name, code in _SENT_AMONG_SPACES.descr]
+)
 _CARDS = """
 SELECT string_agg(m.card || CASE
     WHEN m.author = ANY(%(first_authors)s::text[]) THEN '\\x0002'::bytea
@@ -40,17 +44,18 @@ _ALL = _CARDS.format(rows="memory_memory m")
 
 
 class Pool:
-    def __init__(self, scope: Scope, question: Question) -> None:
+    def __init__(self, scope: Scope, ground: Ground) -> None:
         self.may_repeat = len(scope.spaces) > 1
         self._sent = _SENT_AMONG_SPACES if self.may_repeat else _SENT
-        self.cards = np.empty(0, self._sent.newbyteorder("="))
+        self.cards = np.empty(0, _HELD_AMONG_SPACES if self.may_repeat else _SENT.newbyteorder("="))
         """In order of id."""
         self.is_whole = False
         self._scope = scope
         self._params = scope.params | {
-            "authors": text_array(question.authors),
-            "first_authors": text_array(question.first_authors),
+            "authors": text_array(ground.question.authors),
+            "first_authors": text_array(ground.question.first_authors),
         }
+        self._sizes = {space.pk: space.passages for space in ground.spaces}
         self._packed = b""
         self._tried_ids: set[int] = set()
         self._tried_slots: set[int] = set()
@@ -74,4 +79,6 @@ class Pool:
         sql = " UNION ALL ".join(queries).format(scope=self._scope.sql, whence=whence)
         self._packed += b"".join(packed or b"" for (packed,) in fetch(sql, self._params | params))
         cards = np.frombuffer(self._packed, self._sent).astype(self.cards.dtype)
+        if self.may_repeat:
+            cards["new_terms"] = new_terms_overall(cards, self._sizes)
         self.cards = cards.take(first_places(cards["id"]))

@@ -16,16 +16,20 @@ _DATED = f"""
 SELECT DISTINCT dated.id
 FROM unnest(%(starts)s::timestamptz[], %(ends)s::timestamptz[], %(told)s::timestamptz[])
     AS period(start, stop, told),
-unnest(%(spaces)s::int8[]) AS space(id), LATERAL ((
-    SELECT m.id FROM memory_memory m
-    WHERE m.space_id = space.id AND m.at >= period.start AND m.at < period.told AND {{scope}}
-    ORDER BY m.at, m.id LIMIT {_MOST_DATED}
+LATERAL ((
+    SELECT said.id FROM unnest(%(spaces)s::int8[]) AS space(id), LATERAL (
+        SELECT m.id, m.at FROM memory_memory m
+        WHERE m.space_id = space.id AND m.at >= period.start AND m.at < period.told AND {{scope}}
+        ORDER BY m.at, m.id LIMIT {_MOST_DATED}
+    ) AS said ORDER BY said.at, said.id LIMIT {_MOST_DATED}
 ) UNION ALL (
-    SELECT m.id FROM memory_memory m
-    WHERE m.space_id = space.id AND m.about_from < period.stop
-        AND m.about_from > period.start - interval '32 days' AND m.about_until > period.start
-        AND {{scope}}
-    ORDER BY m.about_from DESC LIMIT {_MOST_DATED}
+    SELECT about.id FROM unnest(%(spaces)s::int8[]) AS space(id), LATERAL (
+        SELECT m.id, m.about_from FROM memory_memory m
+        WHERE m.space_id = space.id AND m.about_from < period.stop
+            AND m.about_from > period.start - interval '32 days' AND m.about_until > period.start
+            AND {{scope}}
+        ORDER BY m.about_from DESC LIMIT {_MOST_DATED}
+    ) AS about ORDER BY about.about_from DESC LIMIT {_MOST_DATED}
 )) AS dated
 """
 _LINKED = f"""
