@@ -1,0 +1,6 @@
+from marketplace.models.installations import Installation
+from marketplace.models.listings import Listing, Publisher
+from marketplace.models.opinions import Report, Review
+from marketplace.models.releases import Item, Release
+
+__all__ = ["Installation", "Item", "Listing", "Publisher", "Release", "Report", "Review"]
