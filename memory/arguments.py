@@ -98,6 +98,7 @@ class MemoryFields(Arguments):
         None, description="direct (default) if it was stated; inferred if you concluded it."
     )
     pinned: bool | None = None
+    impersonal: bool | None = Field(None, description="The owner lets it be published.")
     importance: float | None = Field(None, ge=0, le=1)
     verified_at: Time | None = None
     at: Time | None = Field(None, description="When it was said; now if omitted.")

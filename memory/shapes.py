@@ -37,6 +37,8 @@ class MemoryData(TypedDict):
     evidence_count: int
     status: str
     pinned: bool
+    impersonal: bool
+    """Whether its owner lets it be published."""
     importance: float | None
     verified_at: str | None
     at: str

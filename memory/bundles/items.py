@@ -105,6 +105,7 @@ class Content(Item):
     evidence: EvidenceName = "direct"
     evidence_count: Tally = 1
     pinned: bool = False
+    impersonal: bool = False
     importance: Annotated[float, Field(ge=0, le=1)] | None = None
     verified_at: Time | None = None
 

@@ -19,7 +19,7 @@ from memory.files.blobs import placeholder_blob, put_blob
 from memory.index.layout import THREAD_SLOTS, first_slot
 from memory.index.traits import join_thread
 from memory.jobs.turn import Turn
-from memory.models import Attachment, Blob, Hidden, Memory, Revision, Status
+from memory.models import Attachment, Blob, Hidden, Memory, MemoryType, Revision, Status
 from memory.writing import bulk, store
 from memory.writing.identity import fingerprint, own_external_key, text_key
 from memory.writing.session import Write, open_write
@@ -129,6 +129,7 @@ class _Step:
             **{name: getattr(item, name) for name in _OWN},
         )
         memory.origin = believed(item.origin, item.text, item.origin_seal)
+        memory.impersonal &= memory.origin is None and memory.type != MemoryType.EPISODIC
         memory.fingerprint = fingerprint(memory)
         memory.external_key = own_external_key(memory)
         memory.dismissed_text = text_key(item.text) if item.hidden == Hidden.DISMISSED else None

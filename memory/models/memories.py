@@ -67,6 +67,9 @@ class Memory(models.Model):
     evidence = models.TextField(choices=Evidence, default=Evidence.DIRECT.value)
     evidence_count = models.PositiveIntegerField(default=1)
     pinned = models.BooleanField(default=False)
+    impersonal = models.BooleanField(
+        default=False, db_default=False, help_text="Whether its owner lets it be published."
+    )
     importance = models.FloatField(null=True, blank=True)
     verified_at = models.DateTimeField(null=True, blank=True)
     helpful = models.PositiveIntegerField(default=0)
@@ -153,6 +156,10 @@ class Memory(models.Model):
             ),
             models.CheckConstraint(
                 condition=Q(valid_until__gte=F("valid_from")), name="memory_ends_after_start"
+            ),
+            models.CheckConstraint(
+                condition=Q(impersonal=False) | (Q(origin=None) & ~Q(type="episodic")),
+                name="memory_impersonal_own_fact",
             ),
         ]
         indexes = [

@@ -18,6 +18,7 @@ from memory.shapes import Added
 from memory.writing import store, succession
 from memory.writing.drafts import Draft, make_draft, values_for_new
 from memory.writing.identity import external_key, fingerprint, normalise, text_key
+from memory.writing.marking import check_mark
 from memory.writing.outcome import Outcome, report
 from memory.writing.repeats import absorb, absorb_into_history, find_in_history, overlaps
 from memory.writing.session import Write, locate, open_write
@@ -79,6 +80,8 @@ def _named_rival(caller: Caller, uid: str, collection: str) -> int:
 
 def _add(write: Write, draft: Draft, collection_id: int, named: list[int]) -> Outcome:
     new = _new_memory(write, draft, collection_id)
+    if new.impersonal:
+        check_mark(new)
     known = store.find_current(new, "external_key")
     copy = None if known else store.find_copy(new)
     if copy and draft.is_message and not draft.has_own_time:

@@ -79,6 +79,7 @@ def _next_version(write: Write, old: Memory, draft: Draft) -> Memory:
         values_for_update(draft, old, write.now)["entities"],
     )
     new.evidence, new.evidence_count = Evidence.MANUAL.value, 1
+    new.impersonal = False
     new.helpful, new.unhelpful, new.favour = 0, 0, None
     new.fingerprint = fingerprint(new)
     new.recorded_at = new.revised_at = write.now

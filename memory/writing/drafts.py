@@ -24,7 +24,7 @@ _REDACTED_FIELDS = (
     "entities",
     "metadata",
 )
-_NEVER_NULL = ("type", "evidence", "pinned", "tags", "metadata", "entities")
+_NEVER_NULL = ("type", "evidence", "pinned", "impersonal", "tags", "metadata", "entities")
 
 
 @dataclass(slots=True)

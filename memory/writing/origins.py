@@ -64,7 +64,7 @@ def pass_on_origin(pk: int, derived_pks: Sequence[int]) -> None:
     """What was split from a copy is as much the giver's words as the copy is."""
     given = Memory.objects.select_for_update(no_key=True).get(pk=pk)
     for each in Memory.objects.filter(pk__in=derived_pks, origin=None):
-        Memory.objects.filter(pk=each.pk).update(origin=given.origin)
+        Memory.objects.filter(pk=each.pk).update(origin=given.origin, impersonal=False)
         inherit_origin(given, each)
 
 

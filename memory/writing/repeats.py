@@ -67,6 +67,8 @@ def absorb(write: Write, kept: Memory, repeat: Memory) -> None:
     values |= {
         name: getattr(repeat, name) for name in _FILLED_IF_UNSET if getattr(kept, name) is None
     }
+    if repeat.impersonal and kept.origin is None:
+        values["impersonal"] = True
     known = {name.casefold() for name in kept.entities}
     indexed = {
         "title": kept.title or repeat.title,

@@ -8,7 +8,7 @@ from typing import Any
 from psycopg.types.json import Jsonb
 
 from core.ids import new_id
-from memory.models import Collection, Memory
+from memory.models import Collection, Memory, MemoryType
 from memory.reading.rows import iso
 from memory.shapes import MemoryData
 from memory.sql import Params, array, execute_many, fetch
@@ -120,6 +120,8 @@ def revise(memory: Memory, values: Params, *, reason: str, now: datetime) -> boo
     changes = differences(memory, values)
     if not changes:
         return False
+    if memory.impersonal and "impersonal" not in values and outdates_mark(changes):
+        changes["impersonal"] = False
     earlier = {name: _as_json(getattr(memory, name)) for name in changes.keys() & _REVISED_FIELDS}
     now = max(now, memory.revised_at)
     fetch(_RECORD_REVISION, vars(memory) | {"now": now, "reason": reason, "fields": Jsonb(earlier)})
@@ -128,6 +130,11 @@ def revise(memory: Memory, values: Params, *, reason: str, now: datetime) -> boo
     memory.revised_at = now
     save(memory)
     return True
+
+
+def outdates_mark(changes: Params) -> bool:
+    """`impersonal` was said of the words as they were, and is never said of an event."""
+    return "text" in changes or "title" in changes or changes.get("type") == MemoryType.EPISODIC
 
 
 def _same(one: Any, other: Any) -> bool:

@@ -20,6 +20,7 @@ from memory.models import Memory, Status
 from memory.writing import store, succession
 from memory.writing.drafts import Draft, make_draft, values_for_update
 from memory.writing.identity import IDENTITY_FIELDS, fingerprint, own_external_key
+from memory.writing.marking import check_mark
 from memory.writing.session import Write, locate, open_memory
 
 _INDEXED_FIELDS = frozenset(
@@ -88,6 +89,9 @@ def _update_fields(write: Write, memory: Memory, draft: Draft) -> tuple[bool, li
         return False, []
     before = copy.copy(memory)
     after = _with_derived_fields(memory, changes)
+    if draft.given.get("impersonal"):
+        check_mark(after)
+        changes["impersonal"] = True  # Said again, so that it holds for a new text too.
     superseded = []
     if after.status == Status.CURRENT:
         _refuse_collision(after)
