@@ -47,7 +47,7 @@ def written(frames):
     for frame in frames:
         if frame["type"] == "conversation":
             seq = frame["seq"]
-            text = "".join(part["text"] for turn in frame["turns"] for part in turn["parts"])
+            text = "".join(part["text"] for turn in frame["turns"][-1:] for part in turn["parts"])
         elif "seq" in frame:
             assert frame["seq"] == (seq := seq + 1)
             if frame["type"] == "delta":
@@ -103,7 +103,7 @@ def test_a_reply_outlives_its_socket_and_resumes_elsewhere(new_web_app, chat, ll
     third = chat(here, "scout", key=bot.key)
     third.open(conversation)
     second.say("Go on.")
-    third.until("part")
+    hear(third, "Five")
     third.send("stop")
     assert second.ended()["status"] == third.ended()["status"] == "stopped"
 
@@ -140,7 +140,11 @@ def test_nothing_is_lost_while_redis_is_down(settings, monkeypatch, new_web_app,
         for each in clients:
             assert each.ended()["status"] == "done"
             assert written(each.frames) == "One two three."
-        assert latecomer.frames[-1]["type"] == "turn", "it should be told again, not poll"
+
+        monkeypatch.setattr(consumer.ChatSocket, "_is_behind", lambda _: False)
+        speaker.say("Again, with no polling.")
+        while "no polling" not in str(latecomer.receive()):
+            pass
 
 
 def test_waiting_replies_hold_no_connection_and_end_with_the_server(
