@@ -18,6 +18,7 @@ from core.errors import InvalidArgument
 _HEX = re.compile("[0-9a-f]*")
 _NANOSECONDS = re.compile("[0-9]{1,19}")
 _FAILED = (Status.STATUS_CODE_ERROR, "STATUS_CODE_ERROR")
+_KINDS: dict[type, str] = {list: "an array", dict: "an object", str: "a string"}
 
 _SERVICE = "service.name"
 _OPERATION = "gen_ai.operation.name"
@@ -94,8 +95,7 @@ def _field(holder: Any, name: str, kind: type) -> Any:
     if (value := holder.get(name)) is None:
         return kind()
     if not isinstance(value, kind):
-        wanted = {list: "an array", dict: "an object", str: "a string"}[kind]
-        raise InvalidArgument(f"'{name}' must be {wanted}.")
+        raise InvalidArgument(f"'{name}' must be {_KINDS[kind]}.")
     return value
 
 

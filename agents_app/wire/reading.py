@@ -90,6 +90,13 @@ def _stranger(name: str) -> PartyData:
     return PartyData(id=None, name=name, stranger=True)
 
 
+def _reason(row: WireEvent) -> str:
+    # The asker is told that there is no such agent. Its owner may know better.
+    if (row.action, row.error) == ("memory_ask_agent", "not_found") and row.targets:
+        return "No grant"
+    return _REASONS.get(row.error, row.error.replace("_", " ").capitalize())
+
+
 def _event(row: WireEvent, agents: dict[int, PartyData]) -> EventData:
     if row.agent_id:
         caller = agents[row.agent_id]
@@ -107,6 +114,6 @@ def _event(row: WireEvent, agents: dict[int, PartyData]) -> EventData:
         reported=row.reported,
         provisional=row.awaits_parent,
         outcome="failed" if row.error in FAILURES else "refused" if row.error else "ok",
-        reason=_REASONS.get(row.error, row.error.replace("_", " ").capitalize()),
+        reason=_reason(row),
         ms=row.ms,
     )

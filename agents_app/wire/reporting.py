@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 from hashlib import sha256
+from operator import attrgetter
 from typing import Annotated, Any
 
 from django.db import connection, transaction
@@ -132,12 +133,22 @@ def _store(user_id: int, rows: list[WireEvent], roster: Roster) -> Stored:
             _SETTLE,
             [(e.agent_id, e.stranger, e.targets, e.target_stranger, e.pk) for e in settled],
         )
-    WireEvent.objects.bulk_create(fresh, batch_size=1_000)
-    if any(each.pk % _TRIM_EVERY == 0 for each in fresh):
-        retention.trim(user_id, reported=True)
     if fresh:
+        if _insert(fresh) % _TRIM_EVERY < len(fresh):
+            retention.trim(user_id, reported=True)
         transaction.on_commit(partial(publishing.publish, user_id, publishing.TRAFFIC), robust=True)
     return Stored(stored=len(fresh), repeated=len(rows) - len(fresh))
+
+
+def _insert(rows: list[WireEvent]) -> int:
+    """The last id taken. `bulk_create` would spend longer on the SQL than Postgres on the rows."""
+    columns = [each.attname for each in WireEvent._meta.concrete_fields if not each.primary_key]
+    with connection.wrap_database_errors, connection.cursor() as cursor:
+        with cursor.copy(f"COPY agents_app_wireevent ({', '.join(columns)}) FROM STDIN") as copy:
+            for values in map(attrgetter(*columns), rows):
+                copy.write_row(values)
+        cursor.execute("SELECT lastval()")
+        return int(cursor.fetchone()[0])
 
 
 def _unseen(user_id: int, rows: list[WireEvent]) -> list[WireEvent]:

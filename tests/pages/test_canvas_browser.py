@@ -67,7 +67,7 @@ def grants(account):
     return [(each["grantee"], each["permission"], each["owner"]) for each in listed]
 
 
-def test_grants_are_drawn_and_removed_and_cards_keep_their_place(page, account):
+def test_grants_are_drawn_and_removed_and_cards_keep_their_place(page, account, console_errors):
     open_canvas(page, account)
     expect(card(page, "scout")).to_contain_text("tides")
     button(page, "New grant for planner").drag_to(card(page, "scout"))
@@ -80,6 +80,7 @@ def test_grants_are_drawn_and_removed_and_cards_keep_their_place(page, account):
     page.get_by_label("The other agent").select_option(label="scout")
     button(page, "Grant").press("Enter")
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("two agents")
+    assert "status of 400" in console_errors.pop()
     page.get_by_label("The other agent").select_option(label="planner")
     page.get_by_label("Offer to").press("Space")
     button(page, "Grant").press("Enter")
@@ -105,12 +106,6 @@ def test_grants_are_drawn_and_removed_and_cards_keep_their_place(page, account):
     assert place() == nudged
 
 
-@pytest.fixture(autouse=True)
-def _refusals_are_expected(console_errors):
-    yield
-    console_errors[:] = [each for each in console_errors if "status of 400" not in each]
-
-
 def test_calls_appear_live_and_once_across_a_dropped_socket(server, page, account):
     page.add_init_script(
         "WebSocket = class extends WebSocket { constructor(url) { window.socket = super(url) } }"
@@ -120,7 +115,7 @@ def test_calls_appear_live_and_once_across_a_dropped_socket(server, page, accoun
     with Client(server.url, account.keys["planner"]) as planner:
         with pytest.raises(FerneryError):
             planner.call("memory_ask_agent", agent="scout", query="tides")
-        expect(rows).to_have_text(["planner to scout now memory_ask_agentNot found"])
+        expect(rows.locator(".parties, .fault")).to_have_text(["planner to scout", "No grant"])
         page.evaluate("socket.close()")
         planner.call("memory_stats")
     expect(rows.locator("code")).to_have_text(["memory_stats", "memory_ask_agent"])
@@ -156,17 +151,14 @@ def test_the_real_exporters_spans_appear_once_each(server, page, account):
     provider.shutdown()
     account.client.report({"agent": "scout", "action": "last"})
 
-    expected = [
-        "scout now lastReported",
-        "planner to courier now invoke_agentReported",
-        "scout now execute_tool searchReported",
-        "planner to scout now invoke_agentReported",
-        "planner now invoke_agentReported",
-    ]
-    expect(rows).to_have_text(expected)
-    expect(card(page, "courier")).to_contain_text("not one of your agents")
-    page.reload()
-    expect(rows).to_have_text(expected)
+    who = ["scout", "planner to courier", "scout", "planner to scout", "planner"]
+    what = ["last", "invoke_agent", "execute_tool search", "invoke_agent", "invoke_agent"]
+    for look in (lambda: None, page.reload):
+        look()
+        expect(rows.locator(".parties")).to_have_text(who)
+        expect(rows.locator("code")).to_have_text(what)
+        expect(rows.get_by_text("Reported")).to_have_count(len(who))
+        expect(card(page, "courier")).to_contain_text("Not one of your agents")
     assert "marmalade" not in page.content()
 
 

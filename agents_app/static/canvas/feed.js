@@ -11,11 +11,11 @@ export class Feed {
     this.most = most;
   }
 
-  /** Newest first. */
+  /** Newest first. Times are compared as text, since a Date would drop their microseconds. */
   get events() {
     return [...this.#held.values()]
       .map(({ event }) => event)
-      .sort((a, b) => Date.parse(b.at) - Date.parse(a.at) || b.order - a.order);
+      .sort((a, b) => (b.at > a.at) - (b.at < a.at) || b.order - a.order);
   }
 
   /** Takes events in, and returns those that are news. With `whole`, any others are dropped. */
@@ -57,12 +57,12 @@ function rowOf(event, fresh) {
   const named = targets.slice(0, TARGETS_NAMED);
   const parties = one(".parties", row);
   parties.append(nameOf(caller));
-  if (named.length) parties.append(pieces("feed-arrow"), ...named.map((party) => nameOf(party, party === named.at(-1) ? "" : ",")));
+  if (named.length) parties.append(pieces("feed-arrow"), " ", ...named.map((party) => nameOf(party, party === named.at(-1) ? "" : ",")));
   if (targets.length > named.length) parties.append(`+${targets.length - named.length}`);
   row.classList.toggle("fresh", fresh);
   one("code", row).textContent = event.action;
-  one(".reason", row).textContent = event.reason;
-  if (!event.reason) one(".reason", row).remove();
+  one(".fault", row).textContent = event.reason;
+  if (!event.reason) one(".fault", row).remove();
   if (!event.reported) one(".told", row).remove();
   showAge(one("time", row), event.at);
   return row;

@@ -2,9 +2,8 @@
 import { HEIGHT, STRANGER_HEIGHT, WIDTH, around } from "./geometry.js";
 
 const ACROSS = WIDTH + 150;
-const DOWN = HEIGHT + 90;
+const DOWN = HEIGHT + 120;
 const MOST_IN_A_RING = 8;
-const STRANGERS_A_ROW = 3;
 
 /** Agents that share a grant come one after another, the best connected first. */
 function neighbourly(agents, grants) {
@@ -74,12 +73,14 @@ export function placeAgents(agents, grants) {
   return places;
 }
 
-/** A free place for a stranger, in rows below the agents. */
-export function placeStranger(agents, strangers) {
-  const { left, right, bottom } = agents.length ? around(agents) : { left: 0, right: 0, bottom: 0 };
+/** A free place for a stranger, above or below the agents: whichever is nearer the one it talks to. */
+export function placeStranger(agents, strangers, partner) {
+  const { left, right, top, bottom } = agents.length ? around(agents) : { left: 0, right: 0, top: 0, bottom: 0 };
+  const above = partner && partner.y < (top + bottom) / 2;
   for (let slot = 0; ; slot += 1) {
-    const x = (left + right) / 2 + [0, 1, -1][slot % STRANGERS_A_ROW] * (WIDTH + 60);
-    const y = bottom + 100 + Math.floor(slot / STRANGERS_A_ROW) * (STRANGER_HEIGHT + 50);
+    const away = 110 + Math.floor(slot / 3) * (STRANGER_HEIGHT + 50);
+    const x = (partner?.x ?? (left + right) / 2) + [0, -1, 1][slot % 3] * (WIDTH + 40);
+    const y = above ? top - away : bottom + away;
     if (strangers.every((each) => Math.abs(each.x - x) > WIDTH || Math.abs(each.y - y) > STRANGER_HEIGHT)) return { x, y };
   }
 }

@@ -42,11 +42,6 @@ export class Scene {
       fillCard(node.card, agent);
       if (node !== this.held) Object.assign(node, places.get(agent.id));
     }
-    const settled = [];
-    for (const node of this.strangers) {
-      if (!node.moved) Object.assign(node, placeStranger(this.agents, settled));
-      settled.push(node);
-    }
     this.#showGrants(grants.filter(({ owner, grantee }) => places.has(owner) && places.has(grantee)));
     this.draw();
   }
@@ -61,12 +56,12 @@ export class Scene {
     for (const node of this.strangers) if (!wanted.has(node.id)) this.#remove(node);
     for (const [id, name] of wanted) {
       if (this.nodes.has(id)) continue;
-      const place = placeStranger(this.agents, this.strangers);
-      const { card } = Object.assign(this.#add(id, "stranger-card", STRANGER_HEIGHT), place);
+      const { card } = this.#add(id, "stranger-card", STRANGER_HEIGHT);
       one(".node-name", card).textContent = card.ariaLabel = name;
     }
     const pairs = reports.flatMap(({ caller, targets }) => targets.map((target) => [nodeId(caller), nodeId(target)]));
     this.#trails = [...new Map(pairs.map((pair) => [pairId(...pair), pair])).values()];
+    this.#placeStrangers();
     for (const node of this.agents) fillFoot(node.card, events.find((event) => event.caller.id === node.id));
     this.draw();
   }
@@ -91,6 +86,15 @@ export class Scene {
     }
     const trails = this.#trails.map((pair) => pair.map((id) => this.nodes.get(id))).filter(([from, to]) => from && to);
     one("[data-trails]").replaceChildren(...trails.map(([from, to]) => svgPath({ d: this.route(from, to, true).path })));
+  }
+
+  #placeStrangers() {
+    const settled = this.strangers.filter((node) => node.moved);
+    for (const node of this.strangers.filter((each) => !each.moved)) {
+      const met = this.#trails.filter((pair) => pair.includes(node.id)).flat();
+      const partner = this.agents.find(({ id }) => met.includes(id));
+      settled.push(Object.assign(node, placeStranger(this.agents, settled, partner)));
+    }
   }
 
   #add(id, template, height) {
@@ -136,7 +140,7 @@ function fillCard(card, agent) {
   card.ariaLabel = agent.name;
   card.classList.toggle("paused", agent.paused);
   Object.assign(one(".node-name", card), { textContent: agent.name, title: agent.name, href: agent.url });
-  Object.assign(one("[data-chat]", card), { href: agent.chat_url, ariaLabel: `Chat with ${agent.name}`, hidden: agent.paused });
+  Object.assign(one("[data-chat]", card), { href: agent.chat_url, ariaLabel: `Chat with ${agent.name}` });
   one("[data-paused]", card).hidden = !agent.paused;
   one(".node-role", card).textContent = agent.role;
   one(".port", card).ariaLabel = `New grant for ${agent.name}`;

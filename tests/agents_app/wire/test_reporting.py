@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as messages
 
 from agents_app.models import Agent, WireEvent
-from agents_app.wire import otlp
+from agents_app.wire import otlp, reporting
 from agents_app.wire.recording import recent_refusals
 from agents_app.wire.reporting import report_spans
 from core import limits
@@ -115,6 +115,13 @@ def test_bad_and_surplus_spans_are_counted_and_the_rest_kept(owner, send, monkey
     assert (reply["Content-Type"], answer.partial_success.rejected_spans) == (PROTOBUF, 1)
     kept = WireEvent.objects.order_by("pk").values_list("span_id", flat=True)
     assert list(kept) == ["00000000000000ab", b"12345678".hex()]
+
+
+def test_a_flood_of_reports_is_trimmed_as_it_comes(owner, send, settings, monkeypatch):
+    settings.WIRE_EVENTS = 2
+    monkeypatch.setattr(reporting, "_TRIM_EVERY", 4)
+    send(owner, "/v1/traces", export(*(span(n, tool=str(n)) for n in range(1, 6))))
+    assert [row[1] for row in on_the_wire()] == ["execute_tool 4", "execute_tool 5"]
 
 
 def test_refusals_come_in_the_type_that_was_sent(owner, send):
