@@ -41,7 +41,8 @@ class EvidenceAdmin(ViewAdmin):
 
 @admin.register(Basis)
 class BasisAdmin(ViewAdmin):
-    list_display = list_select_related = ["claim", "rests_on"]
+    list_display = ["claim", "rests_on"]
+    list_select_related = ["claim", "rests_on"]
     search_fields = ["claim__uid__exact", "rests_on__uid__exact"]
 
 

@@ -50,9 +50,16 @@ def standing_for(caller: Caller, organisation_id: int | None, what: str, uid: st
     raise missing(what, uid)
 
 
-def find_claim(caller: Caller, uid: str) -> tuple[Standing, Claim]:
+def in_organisation(caller: Caller, uid: str) -> tuple[Standing, Claim]:
+    """Whether or not the caller reads it."""
     claim = with_id(Claim.objects.all(), uid).first()
-    standing = standing_for(caller, claim and claim.organisation_id, "claim", uid)
+    if claim is None:
+        raise missing("claim", uid)
+    return standing_for(caller, claim.organisation_id, "claim", uid), claim
+
+
+def find_claim(caller: Caller, uid: str) -> tuple[Standing, Claim]:
+    standing, claim = in_organisation(caller, uid)
     if claim.space_id not in standing.space_ids:
         raise missing("claim", uid)
     return standing, claim

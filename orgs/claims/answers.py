@@ -37,8 +37,10 @@ def received(standing: Standing) -> QuerySet[Release]:
 def as_it_leaves(releases: Sequence[Release], approver: str = "") -> list[ClaimData]:
     """The one place where a claim is put into an answer, or into the preview of one."""
     traced = trace(each.claim for each in releases)
-    at_home = Disagreement.objects.filter(earlier__space=F("later__space"))
-    disputed = disagreements.disputed(at_home, (each.claim_id for each in releases))
+    pks = [each.claim_id for each in releases]
+    # A rival in another department counts only if that department gave it too.
+    told = Q(earlier__space=F("later__space")) | Q(earlier__in=pks, later__in=pks)
+    disputed = disagreements.disputed(Disagreement.objects.filter(told), pks)
     found = []
     for each in releases:
         name = each.target.department.name
@@ -111,7 +113,8 @@ def answer(standing: Standing, question: Question) -> Answer:
 
 
 def _chains(releases: list[Release], claims: list[ClaimData]) -> list[ChainData]:
-    pieces, written = [], {}
+    pieces = []
+    written: dict[str, str] = {}
     for release, claim in zip(releases, claims, strict=True):
         if claim["status"] in _STANDS:
             names = {fold(name): name for name in entities_in(release)}

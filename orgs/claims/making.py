@@ -166,8 +166,7 @@ def retract(*, caller: Caller, uid: str) -> None:
         if not Root.objects.filter(pk=answered.root_id).update(fell=Root.Fall.RETRACTED):
             raise Conflict("You have given no answer to take back.")
         return
-    claim = access.with_id(Claim.objects.all(), uid).first()
-    standing = access.standing_for(caller, claim and claim.organisation_id, "claim", uid)
+    standing, claim = access.in_organisation(caller, uid)
     mine = Root.objects.filter(witness=witness_of(standing.membership.user))
     given = mine.filter(evidence__claim=claim)
     is_maker = claim.made == Claim.Made.ROLLED_UP and claim.made_by_id == caller.user_id

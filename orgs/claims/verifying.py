@@ -116,9 +116,9 @@ def _choose(standing: Standing, lineage: Lineage, given: str | None) -> Membersh
 
 def _locate(caller: Caller, uid: str) -> Standing:
     rows = access.with_id(Verification.objects.all(), uid)
-    found = rows.values_list("claim__organisation", "claim").first()
-    standing = access.standing_for(caller, found and found[0], "verification", uid)
-    list(Claim.objects.select_for_update(no_key=True).filter(pk=found[1]).only("pk"))
+    organisation = rows.values_list("claim__organisation", flat=True).first()
+    standing = access.standing_for(caller, organisation, "verification", uid)
+    list(Claim.objects.select_for_update(no_key=True).filter(pk__in=rows.values("claim")))
     return standing
 
 

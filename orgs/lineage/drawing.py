@@ -69,13 +69,19 @@ def _arrange(nodes: list[Node]) -> tuple[int, int]:
     """Each box sits level with the middle of its sources, as far as its neighbours let it."""
     last = max(node.column for node in nodes)
     step = max(_WIDTH + _ACROSS, min(2 * _WIDTH, (_FULL_WIDTH - _WIDTH) // last))
-    first_use = {s: at for at, node in reversed(list(enumerate(nodes))) for s, _ in node.sources}
+    users: dict[Node, Node] = {}
+    for node in sorted(nodes, key=lambda node: node.column):
+        users |= {source: node for source, _ in node.sources if source not in users}
+    # A root goes just before its nearest claim, so that its line passes behind no box.
+    for root in (node for node in users if node.root):
+        root.column = users[root].column - 1
+    order = {node: at for at, node in enumerate(nodes)}
     for column in range(last + 1):
         here = [node for node in nodes if node.column == column]
+        here.sort(key=lambda n: (not n.sources, _middle(n), order[users.get(n, n)]))
         floor = 0
-        for node in sorted(here, key=lambda node: (_middle(node), first_use.get(node, 0))):
-            node.x = column * step
-            node.y = max(floor, _middle(node) - node.height // 2) if column else floor
+        for node in here:
+            node.x, node.y = column * step, max(floor, _middle(node) - node.height // 2)
             floor = node.y + node.height + _DOWN
     if len(alone := [node for node in nodes if not node.column]) == 1:
         alone[0].y = (_CLAIM_HEIGHT - _ROOT_HEIGHT) // 2

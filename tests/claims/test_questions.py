@@ -204,3 +204,13 @@ def test_bad_questions_are_refused_by_name(acme, sam, outsider, monkeypatch):
     with pytest.raises(RateLimited):
         sam.call("memory_ask_depts", question=WHEN)
     assert "memory_ask_depts" not in [each.name for each in registry.tools_for(outsider.caller)]
+
+
+def test_a_rival_elsewhere_is_told_of_only_when_it_was_given_too(acme, sam, eve):
+    eve.share(LAUNCH, "Engineering", answerable=True)
+    lawyer = acme.join("lee@example.com", "Legal")
+    lawyer.share("The Heron launch is on 2 May.", "Legal", answerable=True)
+    for name, disputed in (("Engineering", [False]), ("Legal", [True, True])):
+        acme.set_answering(name, "open")
+        claims = sam.call("memory_ask_depts", question=WHEN)["claims"]
+        assert [claim["disputed"] for claim in claims] == disputed
