@@ -15,16 +15,19 @@ from orgs.models import Membership, Organisation, Role
 Kind = Literal["company", "department", "project"]
 MANAGERS = (Role.OWNER, Role.ADMIN)
 
-# Every request waits for this. For someone in no organisation it is one probe of an index.
+_PERSONS_SEATS = """
+SELECT id AS member, organisation_id, role, department_id
+FROM orgs_membership WHERE user_id = (SELECT %(id)s::int8)
+"""
+_AGENTS_SEATS = """
+SELECT NULL::int8 AS member, m.organisation_id, m.role, a.department_id
+FROM orgs_assignment a JOIN orgs_membership m ON m.id = a.membership_id
+WHERE a.agent_id = (SELECT %(id)s::int8) AND a.department_id IS NOT NULL
+"""
+# Every request waits for this, and planning it takes far longer than running it. The sub-select
+# hides the id from the planner, which then finds nothing to gain by planning each call anew.
 _PLACES = """
-WITH RECURSIVE seat AS (
-    SELECT m.id AS member, m.organisation_id, m.role, m.department_id
-    FROM orgs_membership m WHERE m.user_id = %(user)s::int8 AND %(agent)s::int8 = 0
-    UNION ALL
-    SELECT NULL, m.organisation_id, m.role, a.department_id
-    FROM orgs_assignment a JOIN orgs_membership m ON m.id = a.membership_id
-    WHERE %(agent)s::int8 <> 0 AND a.agent_id = %(agent)s::int8 AND a.department_id IS NOT NULL
-), tree AS (
+WITH RECURSIVE seat AS ({seats}), tree AS (
     SELECT d.organisation_id, d.id, d.uid, d.name, d.space_id
     FROM seat JOIN orgs_department d ON d.id = seat.department_id
     UNION
@@ -44,6 +47,7 @@ FROM seat JOIN orgs_organisation o ON o.id = seat.organisation_id, LATERAL (
 ) p
 ORDER BY o.id, p.kind, p.id
 """
+_OF_A_PERSON, _OF_AN_AGENT = (_PLACES.format(seats=s) for s in (_PERSONS_SEATS, _AGENTS_SEATS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +129,7 @@ class Standing:
 
 
 def places_of(user_id: int, agent_id: int | None = None) -> list[Place]:
-    rows = fetch(_PLACES, {"user": user_id, "agent": agent_id or 0})
+    rows = fetch(_OF_AN_AGENT if agent_id else _OF_A_PERSON, {"id": agent_id or user_id})
     return [Place(*row[:4], SpaceRef(*row[4:6]), *row[6:]) for row in rows]
 
 

@@ -25,10 +25,9 @@ def contents(standing: Standing, space: Space) -> dict[str, Any]:
     if space.pk not in standing.space_ids or space.ref not in standing.caller.readable:
         return {"space": None}
     asked = {"spaces": [space.uid], "limit": RECENT}
-    return {
-        "space": space,
-        "recent": registry.call(standing.caller, "memory_list", asked).data["items"],
-    }
+    listed = registry.call(standing.caller, "memory_list", asked).data["items"]
+    # The page's heading already says whose they are.
+    return {"space": space, "recent": [each | {"owner": None} for each in listed]}
 
 
 @org_page

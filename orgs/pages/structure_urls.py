@@ -93,14 +93,12 @@ memory_panels.add(
         template="orgs/parts/shared_by.html",
         context=panels.shared_by,
         order=201,
-        place="side",
         on_visits=True,
     ),
     MemoryPanel(
         template="orgs/parts/shared_with.html",
         context=panels.shared_with,
         order=202,
-        place="side",
         on_visits=True,
     ),
 )

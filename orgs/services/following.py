@@ -7,6 +7,7 @@ from django.db.models import ExpressionWrapper, OuterRef, Q, Subquery
 from django.db.models.fields import BooleanField
 from django.utils import timezone
 
+from memory.bundles.results import forget_exports
 from memory.models import ANONYMOUS, Copy, Memory, Status
 from memory.writing.identity import text_key
 from memory.writing.succession import GIVER_REPLACED
@@ -60,7 +61,18 @@ def relabel(pks: Sequence[int]) -> None:
     unknown = ExpressionWrapper(Q(origin=ANONYMOUS), BooleanField())
     givers = Copy.objects.filter(memory=OuterRef("pk")).order_by(unknown, "pk").values("origin")
     copies = Memory.objects.filter(pk__in=pks, origin__isnull=False, copied_from__isnull=False)
-    copies.update(origin=Subquery(givers[:1]))
+    renamed = copies.exclude(origin=Subquery(givers[:1]))
+    changed = set(renamed.values_list("pk", "space", "uid"))
+    Memory.objects.filter(pk__in=[pk for pk, _, _ in changed]).update(origin=Subquery(givers[:1]))
+    for _, space_id, uid in changed:
+        forget_exports(space_id, [uid])
+
+
+def inherit_mark(share: Share) -> None:
+    """Passing on an outdated copy does not make it new."""
+    marks = Copy.objects.filter(memory=share.original_id or 0, outdated__isnull=False)
+    if state := marks.values_list("outdated", flat=True).first():
+        _tell(share, state)
 
 
 def _with_those_passed_on(first: Share) -> Iterator[Share]:

@@ -20,6 +20,7 @@ from orgs.lineage.roots import note_share
 from orgs.models import Organisation, Share
 from orgs.places import find_place
 from orgs.reach import Place
+from orgs.services.following import inherit_mark
 from orgs.services.locking import hold_still
 
 _VIEWER = "A viewer cannot share or mark memories. Ask an admin for the role of member."
@@ -132,6 +133,7 @@ def _record(
         share.answerable = answerable
         _log_marking(caller, organisation, place, copy, answerable)
     note_share(share, original)
+    inherit_mark(share)
     return share
 
 

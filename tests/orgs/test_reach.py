@@ -104,6 +104,22 @@ def test_widening_is_one_statement_and_leaves_outsiders_alone(owner, outsider, m
     assert reach.widen(replace(owner.caller, user_id=None)).shared == ()
 
 
+def test_the_statement_is_not_planned_anew_for_each_request(owner):
+    def times_planned():
+        counted = "SELECT sum(custom_plans) FROM pg_prepared_statements WHERE statement ~ %(like)s"
+        return reach.fetch(counted, {"like": "RECURSIVE seat"})
+
+    def widen_often():
+        for _ in range(10):
+            reach.places_of(owner.user.pk)
+            reach.places_of(owner.user.pk, agent_id=1)
+
+    widen_often()
+    before = times_planned()
+    widen_often()
+    assert times_planned() == before != [(None,)]
+
+
 def test_memory_org_shows_the_tree_and_counts_only_what_is_read(owner, teammate):
     acme = make_org(owner, "Acme", {"Sales": None, "Nordics": "Sales", "Legal": None})
     acme.project("Merger", owner)

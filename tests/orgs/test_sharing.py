@@ -113,6 +113,14 @@ def test_a_space_learns_of_a_change_but_not_the_new_text_until_it_is_shared(ada,
     assert not shares.outdated(bob.caller)
 
 
+def test_passing_on_an_outdated_copy_passes_on_the_mark(ada, bob):
+    uid, copy = give(ada)
+    ada.call("memory_correct", id=uid, text=NEW)
+    passed_on = bob.call("memory_share", id=copy, to="company")["id"]
+
+    assert bob.call("memory_get", id=passed_on)["outdated"] == "corrected"
+
+
 def test_an_edit_that_is_undone_clears_the_mark(ada):
     uid, copy = give(ada)
     ada.call("memory_update", id=uid, text=NEW)

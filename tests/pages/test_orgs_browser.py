@@ -25,7 +25,7 @@ def test_from_founding_through_an_invitation_and_a_share_to_leaving(page, server
     chart = page.url
     link(page, "Invite").click()
     page.get_by_label("E-mail address").fill(guest)
-    page.get_by_label("Department").select_option(label="Sales")
+    page.get_by_label("Department", exact=True).select_option(label="Sales")
     button(page, "Send invitation").click()
     expect(page.get_by_text("only printed for its operator")).to_be_visible()
     mailed = eventually(lambda: re.search(rf"To: {guest}.*?(http\S+)", server.output, re.S))[1]
