@@ -55,6 +55,7 @@ class Socket(AsyncConsumer):
 
     caller: Caller
     """As last built. It is built again before each frame and each event."""
+    _timer: asyncio.TimerHandle | None = None
 
     def admit(self, caller: Caller) -> Caller:
         """Runs in a thread, whenever the caller is built. An error closes the socket."""
@@ -95,7 +96,6 @@ class Socket(AsyncConsumer):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self._groups: set[str] = set()
-        self._timer: asyncio.TimerHandle | None = None
         self._pace = allowance.Pace()
         self._seated = False
         try:

@@ -18,6 +18,6 @@ application = URLRouter(
     [
         path("ws/chat/<path:agent>", ChatSocket.as_asgi()),
         re_path(r"^ws/canvas/?$", CanvasSocket.as_asgi()),
-        re_path("", _nowhere),
+        re_path("", _nowhere),  # type: ignore[arg-type]
     ]
 )

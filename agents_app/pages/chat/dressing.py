@@ -39,20 +39,20 @@ class Dresser:
     def __init__(self) -> None:
         self._draft = Draft("")
 
-    def conversation(self, whole: Shape) -> Shape:
+    def conversation(self, whole: Shape) -> dict[str, Any]:
         return {**whole, "turns": [self._turn(turn) for turn in whole["turns"]]}
 
-    def event(self, event: Shape) -> Shape:
+    def event(self, event: Shape) -> dict[str, Any]:
         if event["type"] == "turn":
             return {**event, "turn": self._turn(event["turn"])}
         if event["type"] == "part":
             return {**event, "part": self._part(event["part"])}
         return {**event, "blocks": self._draft.extend(event["text"])}
 
-    def _turn(self, turn: Shape) -> Shape:
+    def _turn(self, turn: Shape) -> dict[str, Any]:
         return {**turn, "parts": [self._part(part) for part in turn["parts"]]}
 
-    def _part(self, part: Shape) -> Shape:
+    def _part(self, part: Shape) -> dict[str, Any]:
         if part["kind"] == "text":
             if part["state"] == "running":
                 self._draft = Draft(part["text"])
