@@ -30,8 +30,8 @@ _WHENCE = Packed(
 )
 _SENT_AMONG_SPACES = np.dtype([*_SENT.descr, *_WHENCE.dtype.descr])
 _HELD_AMONG_SPACES = np.dtype(
-    [(name, "f4" if name == "new_terms" else code[1:]) for name, code in _SENT_AMONG_SPACES.descr]
-)
+    [(name, "f4" if name == "new_terms" else code) for name, code, *_ in _SENT_AMONG_SPACES.descr]
+).newbyteorder("=")
 _CARDS = """
 SELECT string_agg(m.card || CASE
     WHEN m.author = ANY(%(first_authors)s::text[]) THEN '\\x0002'::bytea

@@ -1,5 +1,7 @@
 """Copying a memory into another space, where it belongs to the receiver and keeps its origin."""
 
+from uuid import UUID
+
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -115,7 +117,7 @@ def _copy(
     return Outcome(kept, "duplicate" if twin else "created", list(outdated))
 
 
-def _already_held(collection_id: int, roots: list[int], wording: object) -> Memory | None:
+def _already_held(collection_id: int, roots: list[int], wording: UUID) -> Memory | None:
     """The collection's memory of these words from these roots, whatever it has since become."""
     links = Copy.objects.filter(
         memory__collection=collection_id, memory__origins=None, wording=wording
