@@ -2,6 +2,7 @@ from drf_spectacular.validation import validate_schema
 from jsonschema import Draft202012Validator
 
 from core import registry
+from tests.support.orgs import make_org
 
 DOCUMENT = "/api/openapi.json"
 
@@ -10,7 +11,8 @@ def operations(document):
     return {each["operationId"] for path in document["paths"].values() for each in path.values()}
 
 
-def test_the_document_is_valid_and_has_every_tool_and_resource(api, capsys):
+def test_the_document_is_valid_and_has_every_tool_and_resource(api, owner, capsys):
+    make_org(owner)
     document = api.get(DOCUMENT).json()
     validate_schema(document)
     tools = {tool.name for tool in registry.all_tools()}

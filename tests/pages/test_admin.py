@@ -66,7 +66,7 @@ def staff(client, db):
 
 @pytest.fixture
 def _rows(owner):
-    """One row, at least, of every model."""
+    """Rows of the engine and of accounts, all in one space."""
     uid = owner.call("memory_add", text="The ferry is blue.", author="Mira")["id"]
     owner.call("memory_update", id=uid, text="The ferry is green.")
     uid = owner.call("memory_correct", id=uid, text="The ferry is red.")["id"]
@@ -92,6 +92,11 @@ def _rows(owner):
     Chore.objects.get_or_create(space=owner.user.space, kind=Chore.Kind.TUNE)
     FrequentTerm.objects.create(space=owner.user.space, term=1, share=0.5)
     StoredReply.objects.create(key=owner.user.keys.get(), name="n", sealed=b"x", mentions=[])
+
+
+@pytest.fixture
+def _every_row(_rows, owner):
+    """One row, at least, of every model."""
     agents.admin_rows(owner)
     sharing.admin_rows(owner)
     chat.admin_rows(owner)
@@ -105,7 +110,7 @@ def test_every_model_is_in_the_admin():
     assert [model for model in OUR_MODELS if not admin.site.is_registered(model)] == []
 
 
-@pytest.mark.usefixtures("_rows")
+@pytest.mark.usefixtures("_every_row")
 def test_every_list_search_and_detail_page_opens(staff, django_assert_max_num_queries):
     for model in OUR_MODELS:
         row = model._default_manager.first()
