@@ -272,6 +272,18 @@ def redact(text: str) -> tuple[str, list[str]]:
     return _redact_text(text, kinds), sorted(kinds)
 
 
+def find_secrets(text: str) -> list[tuple[int, int]]:
+    """Where `redact` would cut. Two rules may find the same secret, so spans can overlap."""
+    lowered = text.lower()
+    spans = [found.span() for found in _TOKEN.finditer(text) if not _is_sample(found[0])]
+    for rule in (_KEY_BLOCK, *_PLACES):
+        if any(map(lowered.__contains__, rule.hints)):
+            spans += [
+                found.span("secret") for found in rule.pattern.finditer(text) if rule.kind(found)
+            ]
+    return sorted(spans, key=lambda span: (span[0], -span[1]))
+
+
 def redact_value(value: Any) -> tuple[Any, list[str]]:
     """`redact` through a JSON value. A string under a name such as `password` is a secret whole."""
     kinds: set[str] = set()
@@ -323,8 +335,11 @@ def _redact_text(text: str, kinds: set[str]) -> str:
 
 
 def _replace_token(match: re.Match[str], kinds: set[str]) -> str:
-    is_sample = re.search(r"[xX]{10}$|(?i:your[_-](?:api|key|token))", match[0])
-    return match[0] if is_sample else _mark(str(match.lastgroup), kinds)
+    return match[0] if _is_sample(match[0]) else _mark(str(match.lastgroup), kinds)
+
+
+def _is_sample(token: str) -> bool:
+    return re.search(r"[xX]{10}$|(?i:your[_-](?:api|key|token))", token) is not None
 
 
 def _apply(rule: _Rule, text: str, lowered: str, kinds: set[str]) -> str:
