@@ -130,7 +130,10 @@ class Standing:
 
 def places_of(user_id: int, agent_id: int | None = None) -> list[Place]:
     rows = fetch(_OF_AN_AGENT if agent_id else _OF_A_PERSON, {"id": agent_id or user_id})
-    return [Place(*row[:4], SpaceRef(*row[4:6]), *row[6:]) for row in rows]
+    return [
+        Place(kind, pk, uid, name, SpaceRef(space, space_uid), *whose)
+        for kind, pk, uid, name, space, space_uid, *whose in rows
+    ]
 
 
 def places(caller: Caller) -> list[Place]:

@@ -19,7 +19,7 @@ from orgs.services import members, organisations
 
 LINES_A_PAGE = 50
 _SHARING = ["shared", "withdrawn", "outdated", "marked"]
-_VIEWS = {
+_VIEWS: dict[str, dict[str, object]] = {
     "sharing": {"action__in": _SHARING},
     "people": {"action__regex": "^(member|role|invit|agent)"},
     "structure": {"action__regex": "^(organisation|department|project)"},

@@ -7,6 +7,7 @@ so every id, history and source in it stays as it was.
 import hashlib
 from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 from core import limits
 from core.caller import Caller
@@ -41,7 +42,7 @@ class Plan:
     @property
     def seal(self) -> str:
         """Differs whenever someone else would come to read something."""
-        parts = [self.people, self.gained, self.keepers]
+        parts: list[list[Any]] = [self.people, self.gained, self.keepers]
         return hashlib.sha256(repr([[row.pk for row in p] for p in parts]).encode()).hexdigest()
 
 

@@ -71,5 +71,5 @@ def _set_members(standing: Standing, project: Project, given: Sequence[str]) -> 
 
 
 def _log(standing: Standing, project: Project, action: str, verb: str, **more: Any) -> None:
-    seen_by = {"spaces": [project.space_id], "for_managers": True}
-    log(standing.organisation, standing.caller, action, verb, **seen_by | more)
+    more |= {"spaces": [project.space_id], "for_managers": True}
+    log(standing.organisation, standing.caller, action, verb, **more)

@@ -1,6 +1,7 @@
 """Copying a memory into a space of an organisation."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 
@@ -114,11 +115,11 @@ def _record(
     versions = [original.pk, *predecessors(original)]
     earlier = Share.objects.filter(memory__space=place.space.pk, original__in=versions)
     before = earlier.order_by("-pk").first()
+    sharer: dict[str, Any] = {"user_id": caller.user_id, "agent_id": caller.agent_id}
     share, is_new = Share.objects.get_or_create(
         memory=copy,
         original=original,
-        user_id=caller.user_id,
-        agent_id=caller.agent_id,
+        **sharer,
         defaults={
             "organisation": organisation,
             "answerable": bool(before and before.answerable) if answerable is None else answerable,

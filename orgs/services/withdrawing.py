@@ -8,6 +8,7 @@ from core.caller import Caller
 from core.errors import Forbidden, NotFound
 from memory.models import ANONYMOUS, Collection, Copy, Memory
 from memory.writing.deleting import erase_memories, purge
+from memory.writing.succession import predecessors
 from orgs import reach, shares
 from orgs.activity import log
 from orgs.models import Share
@@ -44,13 +45,17 @@ def withdrawable(
     rows = Share.objects.select_related("memory").order_by("pk")
     if to is not None:
         rows = rows.filter(memory__space=find_place(caller, to, org).space.pk)
-    pks = list(Memory.objects.filter(uid=uid).values_list("pk", flat=True))
+    named = list(Memory.objects.filter(uid=uid))
+    pks = [memory.pk for memory in named]
     direct, own = rows.filter(Q(uid=uid) | Q(memory__in=pks)), shares.own(caller)
     if mine := list(direct.filter(pk__in=own)):
         return mine
     # A copy's id means that copy, unless `to` names a space that it was passed on to.
     theirs = list(direct.filter(memory__space__in=[place.space.pk for place in places]))
     if not theirs:
+        # The id of a new version also stands for the old one that was shared.
+        within = {space.pk for space in caller.readable}
+        pks += [pk for each in named if each.space_id in within for pk in predecessors(each)]
         if mine := list(rows.filter(original__in=pks, pk__in=own)):
             return mine
         raise NotFound(f"No share that you can see has the id {uid!r}.")

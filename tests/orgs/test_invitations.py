@@ -1,4 +1,5 @@
 import re
+import runpy
 from datetime import timedelta
 
 import pytest
@@ -6,6 +7,8 @@ from django.test import Client
 from django.utils import timezone
 
 from accounts.models import User
+from config.environment import BadSetting
+from config.settings import mail as mail_settings
 from core import limits
 from core.errors import Conflict, Forbidden, InvalidArgument, NotFound, RateLimited
 from orgs.arguments import NewInvitation
@@ -95,6 +98,24 @@ def test_only_the_mailed_link_makes_an_account_and_never_opens_one(
     assert signs_in(mailed)
     assert User.objects.get(email="new@example.com").memberships.get().role == "member"
     assert Client().get(f"/invitations/{mailed}/").status_code == 404
+
+
+def test_mail_is_printed_until_a_server_and_a_sender_are_named(monkeypatch):
+    def read(**given):
+        for name, value in given.items():
+            monkeypatch.setenv(f"FERNERY_{name}", value)
+        return runpy.run_path(mail_settings.__file__)
+
+    assert ".console." in read(SMTP_HOST="", MAIL_FROM="")["EMAIL_BACKEND"]
+    with pytest.raises(BadSetting, match="FERNERY_MAIL_FROM"):
+        read(SMTP_HOST="127.0.0.1")
+    chosen = read(MAIL_FROM="memory@example.com", SMTP_SECURITY="tls")
+    assert ".smtp." in chosen["EMAIL_BACKEND"]
+    assert [chosen[f"EMAIL_{name}"] for name in ("PORT", "USE_SSL", "USE_TLS")] == [
+        465,
+        True,
+        False,
+    ]
 
 
 def test_a_mail_failure_is_said_and_the_link_still_works(invite, smtp, teammate):

@@ -155,6 +155,10 @@ def test_only_the_sharer_or_an_admin_who_reads_the_space_withdraws(acme, ada, bo
     assert not Memory.objects.filter(space=acme["Nordics"].space).exists()
     assert ada.call("memory_get", id=newest)["text"] == NEW
 
+    uid, _ = give(ada, "The gate is red.")
+    unshared = ada.call("memory_correct", id=uid, text="The gate is green.")["id"]
+    assert ada.call("memory_share", id=unshared, withdraw=True)["to"] == ["Nordics"]
+
     _, copy = give(ada, "The van is blue.")
     acme.join(bob, "Sales", "admin").call("memory_share", id=copy, withdraw=True)
     assert (shared_texts(ada), Share.objects.count()) == ([], 0)

@@ -32,7 +32,7 @@ class OrganisationSerializer(serializers.ModelSerializer):
 
 class DepartmentSerializer(serializers.ModelSerializer):
     id = id_of()
-    parent = id_of("parent", allow_null=True)  # type: ignore[assignment]
+    parent = id_of("parent", allow_null=True)
     space = id_of("space")
     answering = serializers.CharField(read_only=True, help_text="closed, approval or open")
 
