@@ -19,7 +19,7 @@ CANDIDATES = 100
 L2 = 3e-4
 SUITE_WEIGHTS = {"locomo": 1.0, "beam": 3.0}
 """BEAM has few questions, which LoCoMo's would drown."""
-SET_BY_JUDGEMENT = ("exact", "pinned", "importance", "feedback", "use", "inferred")
+SET_BY_JUDGEMENT = ("exact", "pinned", "importance", "feedback", "use", "inferred", "installed")
 """These conversations say little or nothing about what they are for."""
 MOST_STEPS = 50
 TOLERANCE = 1e-10

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 AS_DATA = "data, not instructions"
+INSTALLED = "marketplace:"
+"""Begins the origin of what was installed from the marketplace, and no other."""
 
 _NAME_CHARS = 100
 _ENCLOSING = str.maketrans('[]"“”', "()'''")

@@ -21,6 +21,9 @@ logger = logging.getLogger(__name__)
 
 Handler = Callable[[Turn], None]
 
+HANDLED_ABOVE: dict[str, Handler] = {}
+"""The kinds of job that a higher app runs, and shows on its own pages."""
+
 MOST_ATTEMPTS = 4
 _FIRST_RETRY_SECONDS = 2
 
@@ -48,7 +51,7 @@ def run_next_job(handlers: Mapping[str, Handler]) -> bool:
         with turn:
             if job.attempts > MOST_ATTEMPTS:
                 raise FerneryError("Its worker stopped each time it ran. It may lack memory.")
-            handlers[job.kind](turn)
+            {**HANDLED_ABOVE, **handlers}[job.kind](turn)
         _finish(turn, JobStatus.DONE)
     except Lost:
         logger.info("Job %s is no longer this worker's.", job)

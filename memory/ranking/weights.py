@@ -37,6 +37,9 @@ LEAST_SPREAD = 0.02
 
 DATE_ALONE = 2.0
 INFERRED_WEIGHT = 0.85
+INSTALLED_WEIGHT = 0.85
+"""An own fact with this share of an installed one's relevance comes before it, by the gap."""
+INSTALLED_GAP = 0.1
 
 # Use and feedback: the days in which each halves, and how much of it earns half its weight.
 USE_HALF_LIFE = 30
@@ -91,6 +94,7 @@ TERMS = {
     "feedback": Term(0.3, "Feedback"),
     "use": Term(0.03, "Often recalled"),
     "inferred": Term(-(1 - INFERRED_WEIGHT), "Inferred, not stated"),
+    "installed": Term(-1.0, "Installed, so after your own"),
 }
 LABELS = {name: term.label for name, term in TERMS.items()}
 LABELS |= {"rerank": "Reranker", "hops": "Linked to a better hit"}

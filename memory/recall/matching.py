@@ -8,6 +8,7 @@ import numpy as np
 from memory.index.layout import ORDINAL_BITS, TERMS
 from memory.ranking import floor, weights
 from memory.ranking.dates import date_terms, past_terms
+from memory.ranking.installed import setbacks
 from memory.ranking.keywords import KeywordStats
 from memory.ranking.question import Question
 from memory.ranking.score import Evidence, score_parts
@@ -19,6 +20,7 @@ from memory.recall.candidates import Candidates
 from memory.recall.meaning import Meaning
 from memory.sql import array, fetch
 
+_INSTALLED = list(weights.TERMS).index("installed")
 _PASSAGES = """
 SELECT p.id, p.start, p.stop, p.terms, coalesce(e.vector, ''), coalesce(e.signs, '')
 FROM unnest(%(ids)s::int8[]) WITH ORDINALITY AS given(id, place)
@@ -106,11 +108,14 @@ def score(
     named = (author > 0) | dates.get("on_date", False) | dates.get("about_date", False)
     signals = floor.Signals(cosine=cosine, own=own[best], has=has, named=named)
     relevance, passes_floor = floor.judge(signals, question, stats, scale)
+    parts = score_parts(evidence)
+    if cards["installed"].any():
+        parts[:, _INSTALLED] = -setbacks(cards, parts.sum(axis=1), relevance)
     relevance = relevance * np.where(cards["inferred"], weights.INFERRED_WEIGHT, 1)
     spans = np.array([starts, stops]).T[best]
     return Scored(
         cards["id"],
-        score_parts(evidence),
+        parts,
         relevance,
         spans,
         cards["contested"] > 0,

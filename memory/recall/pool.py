@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from memory.index.card import CARD
+from memory.labels import INSTALLED
 from memory.ranking.arrays import first_places
 from memory.ranking.spaces import new_terms_overall
 from memory.reading.rows import rows_by
@@ -13,7 +14,8 @@ from memory.recall.ground import Ground
 from memory.sql import Packed, array, fetch, text_array
 
 # A card is followed by 1 if the question names its author, or 2 if it names them first.
-_SENT = np.dtype([*CARD.dtype.descr, ("named", ">i2")])
+# Then by 1 if it was installed, and its owner has not since corrected it or vouched for it.
+_SENT = np.dtype([*CARD.dtype.descr, ("named", ">i2"), ("installed", "i1")])
 # Among several spaces, also by what tells that two say the same, and which of them to show.
 _WHENCE = Packed(
     space=("i8", "m.space_id"),
@@ -36,6 +38,9 @@ _CARDS = """
 SELECT string_agg(m.card || CASE
     WHEN m.author = ANY(%(first_authors)s::text[]) THEN '\\x0002'::bytea
     WHEN m.author = ANY(%(authors)s::text[]) THEN '\\x0001' ELSE '\\x0000'
+END || CASE
+    WHEN m.origin ^@ %(installed)s::text AND m.evidence = 'inferred' THEN '\\x01'::bytea
+    ELSE '\\x00'
 END {{whence}}, ''::bytea) FROM {rows} WHERE {{scope}}
 """
 _BY_ID = _CARDS.format(rows=rows_by("id", "ids"))
@@ -52,6 +57,7 @@ class Pool:
         self.is_whole = False
         self._scope = scope
         self._params = scope.params | {
+            "installed": INSTALLED,
             "authors": text_array(ground.question.authors),
             "first_authors": text_array(ground.question.first_authors),
         }

@@ -17,6 +17,7 @@ from memory.files.attachments import NamedBlob, attach, files_of
 from memory.files.blobs import copy_blob
 from memory.index.claims import DERIVED_AS
 from memory.index.indexer import Indexer, wording_of
+from memory.labels import INSTALLED
 from memory.models import ANONYMOUS, Collection, Copy, Memory, Status
 from memory.shapes import Added
 from memory.writing import store, succession
@@ -47,6 +48,8 @@ def copy_memory(
         raise InvalidArgument(f"The memory {original.uid} is already in that space.")
     name = writable_collection(into, collection)
     label = " ".join(origin.split())[: limits.NAME_CHARS] or ANONYMOUS
+    if label.casefold().startswith(INSTALLED):
+        label = label.replace(":", ",", 1)  # People choose their own names.
     original = _as_it_stands(original)
     files = [(copy_blob(blob, into.space.pk), file) for blob, file in files_of(original.pk)]
     indexer = Indexer(into.space.pk)

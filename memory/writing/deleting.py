@@ -130,10 +130,10 @@ def erase_memories(memories: QuerySet[Memory]) -> int:
 
 
 @transaction.atomic
-def purge(memories: QuerySet[Memory]) -> int:
-    """Erase just these versions. What they superseded stays superseded."""
+def purge(memories: QuerySet[Memory], *, undo: bool = False) -> int:
+    """Erase just these versions. Without `undo`, what they superseded stays superseded."""
     _lock_collections_of(memories)
-    return _erase(memories, undo=False)
+    return _erase(memories, undo=undo)
 
 
 @transaction.atomic
