@@ -7,6 +7,7 @@ from gateway.rest.agents import Agents
 from gateway.rest.collections import Collections
 from gateway.rest.grants import Grants
 from gateway.rest.keys import Keys
+from gateway.rest.listings import Listings
 from gateway.rest.orgs import WITHIN_AN_ORGANISATION, Organisations
 from gateway.rest.sources import Sources
 
@@ -17,6 +18,7 @@ RESOURCES = {
     "agents": Agents,
     "grants": Grants,
     "orgs": Organisations,
+    "listings": Listings,
 }
 
 

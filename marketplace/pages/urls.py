@@ -1,3 +1,5 @@
 from django.urls import URLPattern
 
-urlpatterns: list[URLPattern] = []
+from marketplace.pages import listing_urls
+
+urlpatterns: list[URLPattern] = [*listing_urls.urlpatterns]

@@ -16,6 +16,7 @@ from config.demo.areas import (
     files,
     graph,
     knowledge,
+    listings,
     organisation,
     upkeep,
     wire,
@@ -35,4 +36,5 @@ AREAS: list[tuple[str, Callable[[Client], None]]] = [
     ("chat", chat.fill),
     ("organisation", organisation.fill),
     ("claims", claims.fill),
+    ("listings", listings.fill),
 ]

@@ -1,0 +1,3 @@
+from marketplace.admin import listings, moderation
+
+__all__ = ["listings", "moderation"]

@@ -1,0 +1,1 @@
+"""From what a person has marked, through a preview and the scan, to a release."""

@@ -1,0 +1,1 @@
+"""A listing's self-consistency, its stars, and reports about it."""
