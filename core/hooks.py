@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django.http import HttpRequest
 
@@ -73,6 +73,9 @@ the memory's collection, with both rows saved; raising undoes the write. The `Co
 
 housekeeping: Hook[Callable[[], None]] = Hook()
 """Called by beat once an hour, to drop what has outlived its use."""
+
+run_draft: Hook[Callable[[Any], None]] = Hook()
+"""Given a worker's turn at a job of the kind `draft`, does that job."""
 
 space_account: Hook[Callable[[int], int | None]] = Hook()
 """Given a space that is not an account's own, the user who answers for it, if this app knows."""

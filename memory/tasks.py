@@ -1,6 +1,7 @@
 from celery import shared_task
 from django.db.models import Q
 
+from core import hooks
 from memory.bundles.exporting import run_export
 from memory.bundles.importing import run_import
 from memory.chores import Handler, overdue_chores, run_due_chores, wake_worker
@@ -32,6 +33,7 @@ JOB_HANDLERS: dict[str, running.Handler] = {
     Job.Kind.IMPORT: run_import,
     Job.Kind.EXPORT: run_export,
     Job.Kind.MAINTAIN: run_maintenance,
+    Job.Kind.DRAFT: lambda turn: hooks.run_draft.provider(turn),
 }
 
 

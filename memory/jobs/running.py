@@ -110,7 +110,7 @@ def _finish(turn: Turn, status: JobStatus, error: str = "") -> None:
     turn.save()
     _release(turn, stage="", progress=1, **ended)
     job.staged.all().delete()
-    if not job.options.get("preview"):
+    if not job.options.get("preview") and job.kind != Job.Kind.DRAFT:
         drop_job_files(job, but=[RESULT])
 
 

@@ -28,6 +28,7 @@ class Job(models.Model):
         IMPORT = "import"
         EXPORT = "export"
         MAINTAIN = "maintain"
+        DRAFT = "draft"
         INSTALL = "install"
 
     uid = models.CharField("id", max_length=ID_LENGTH, unique=True, default=new_id, editable=False)

@@ -98,6 +98,7 @@ def _failures(places: _Places) -> Iterator[Matter]:
         status__in=[*UNFINISHED, JobStatus.DONE, JobStatus.FAILED],
     )
     failed = Job.objects.filter(~Exists(again), space__in=list(places), status=JobStatus.FAILED)
+    failed = failed.exclude(kind=Job.Kind.DRAFT)
     if not (counts := _counts(failed)):
         return
     newest = failed.order_by("-pk").only("space", "uid", "kind", "name", "error", "finished_at")
