@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any, Generic, TypeVar
 
+from django.db.models import Model
 from django.http import HttpRequest
 
 from core.caller import Caller
@@ -55,6 +56,12 @@ memories_erasing: Hook[Callable[[Sequence[int]], None]] = Hook()
 memories_erased: Hook[Callable[[int, Sequence[str]], None]] = Hook()
 """Called inside the deleting transaction, with a space's primary key and the erased public ids."""
 
+quoted_models: Hook[Callable[[], type[Model]]] = Hook()
+"""Gives a model, with a `uid`, whose rows hold memories' words and are shown by tools."""
+
+quotes_erased: Hook[Callable[[Sequence[str]], None]] = Hook()
+"""Called inside the deleting transaction, with the ids of such rows that have lost their text."""
+
 memory_changed: Hook[Callable[[int, str, int | None], None]] = Hook()
 """Called when a memory that has been copied, or is a copy, changes in a way that others rely on.
 
@@ -70,6 +77,9 @@ The last three have no successor. It runs at the end of the write's transaction,
 the memory's collection, with both rows saved; raising undoes the write. The `Copy` rows whose
 `original` it is lead to its copies. For erasure, see `memories_erasing`.
 """
+
+chat_briefing: Hook[Callable[[Caller], str | None]] = Hook()
+"""Given an agent's caller, a paragraph for its system prompt in chat."""
 
 housekeeping: Hook[Callable[[], None]] = Hook()
 """Called by beat once an hour, to drop what has outlived its use."""

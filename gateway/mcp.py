@@ -1,23 +1,28 @@
 """MCP over HTTP. Stateless, so any web process can answer any request."""
 
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.shared.exceptions import MCPError
 from starlette.types import Receive, Scope, Send
 
 from core import limits, registry
 from core.registry import Effect
 from core.schema import prompt_schema, schema_of
 from fernery import __version__
+from gateway import prompts
 from gateway.callers import Admitted
 from gateway.calls import call_tool, mcp_failure, mcp_result
 from gateway.failures import translate
 from gateway.threads import Threads
 from gateway.waiting import settle
+
+T = TypeVar("T")
 
 INSTRUCTIONS = (
     "Long-term memory that outlasts this conversation. Recall before you answer anything that may "
@@ -36,6 +41,8 @@ class McpDoor:
             instructions=INSTRUCTIONS,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
+            on_list_prompts=self._list_prompts,
+            on_get_prompt=self._get_prompt,
             # No tool takes arguments from headers. Without this, each call lists the tools first.
             get_tool_input_schema=lambda name: None,
         )
@@ -65,6 +72,26 @@ class McpDoor:
         except Exception as error:
             result = mcp_failure(translate(error))
         return types.CallToolResult.model_validate(result)
+
+    async def _list_prompts(
+        self, context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
+    ) -> types.ListPromptsResult:
+        return await self._or_error(prompts.list_prompts, _admitted(context).caller)
+
+    async def _get_prompt(
+        self, context: ServerRequestContext[Any], params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        caller, arguments = _admitted(context).caller, params.arguments or {}
+        return await self._or_error(prompts.get_prompt, caller, params.name, arguments)
+
+    async def _or_error(self, work: Callable[..., T], *args: Any) -> T:
+        """Only a tool's result can carry a failure. Elsewhere it is a JSON-RPC error."""
+        try:
+            return await self._threads.run(work, *args)
+        except Exception as error:
+            failure = translate(error)
+            code = types.INVALID_PARAMS if failure.status < 500 else types.INTERNAL_ERROR
+            raise MCPError(code, failure.message, {"code": failure.code}) from None
 
 
 @cache

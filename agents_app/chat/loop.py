@@ -7,11 +7,11 @@ from time import monotonic
 
 from django.db import Error as DatabaseError
 
-from agents_app.chat import plain, prompts, tools
+from agents_app.chat import journal, plain, prompts, tools
+from agents_app.chat.describing import described
 from agents_app.chat.recorder import Ended, Recorder
 from agents_app.chat.shapes import Emit
 from agents_app.models import Turn
-from agents_app.wire.recording import record
 from core import limits, llm
 from core.caller import Caller
 from core.errors import FerneryError, trace
@@ -42,25 +42,28 @@ def run_turn(
     """
     if not (recorder := Recorder.claim(turn, build_caller, emit, should_stop)):
         return
-    started, failure = monotonic(), None
+    # With the database away, the lease runs out and the turn is seen as interrupted.
+    with suppress(DatabaseError):
+        try:
+            recorder.finish(_failure_of(recorder))
+        except Ended:
+            # An erasure or a deletion runs inside another call, so it cannot tell the wire.
+            if not Turn.objects.filter(pk=recorder.turn.pk).exclude(code="erased").exists():
+                journal.report(recorder.conversation, recorder.turn, journal.STOPPED)
+    llm.release_connection()
+
+
+def _failure_of(recorder: Recorder) -> FerneryError | None:
     try:
         (_converse if llm.is_configured() else plain.reply)(recorder)
     except Ended:
-        pass
+        raise
     except FerneryError as error:
-        failure = error
+        return error
     except Exception as error:
         logger.error("A chat turn failed: %s", trace(error))
-        failure = FerneryError("Something went wrong on the server. Send the message again.")
-    # With the database away, the lease runs out and the turn is seen as interrupted.
-    with suppress(DatabaseError, Ended):
-        ms = (monotonic() - started) * 1000
-        record(recorder.on_the_wire, action="chat", error=failure, ms=ms)
-        if failure:
-            recorder.finish(Turn.Status.FAILED, failure.code, failure.message)
-        else:
-            recorder.finish(Turn.Status.DONE)
-    llm.release_connection()
+        return FerneryError("Something went wrong on the server. Send the message again.")
+    return None
 
 
 def _converse(recorder: Recorder) -> None:
@@ -104,13 +107,13 @@ def _ask(
 ) -> llm.Said:
     while True:
         caller = recorder.caller()
-        system = prompts.system(recorder.conversation.agent, is_last=is_last)
+        system = prompts.system(recorder.conversation.agent, caller, is_last=is_last)
         try:
             said = llm.stream(
                 space_id=caller.space.pk,
                 purpose="chat",
                 messages=[system, *history.messages, *steps],
-                tools=[tools.described(tool) for tool in tools.offered(caller)],
+                tools=[described(tool) for tool in tools.offered(caller)],
                 max_tokens=limits.CHAT_STEP_TOKENS,
                 seconds=deadline - monotonic(),
                 watch=recorder.write,

@@ -1,5 +1,6 @@
 """A model's Markdown as HTML that is safe to show, whatever the model was told to write."""
 
+import copy
 import re
 from typing import Any
 
@@ -39,7 +40,7 @@ def as_markdown(text: str) -> str:
     return _SIGNS.sub(r"\\\g<0>", text)
 
 
-def render_markdown(text: str) -> SafeString:
+def render_markdown(text: str, *, breaks: bool = True) -> SafeString:
     """No raw HTML, pictures or styles. Links are absolute, and show their address on hover."""
     tokens = _parser.parse(text)
     for token in tokens:
@@ -49,4 +50,6 @@ def render_markdown(text: str) -> SafeString:
         for link in token.children or ():
             if link.type == "link_open":
                 link.attrSet("title", link.attrs["href"])
-    return mark_safe(_cleaner.clean(_parser.renderer.render(tokens, _parser.options, {})))
+    options = copy.deepcopy(_parser.options)
+    options.breaks = breaks
+    return mark_safe(_cleaner.clean(_parser.renderer.render(tokens, options, {})))

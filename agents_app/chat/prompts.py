@@ -8,7 +8,8 @@ from django.utils import timezone
 from agents_app.chat import access, sources
 from agents_app.chat.recorder import Recorder
 from agents_app.models import Agent, Part, Turn
-from core import limits, llm
+from core import hooks, limits, llm
+from core.caller import Caller
 
 _RULES = """\
 You have a long-term memory, which you reach through tools. Look in it before you answer about \
@@ -22,10 +23,11 @@ _NO_REPLY = "(No reply is kept.)"
 _EARLIER_TURNS = 40
 
 
-def system(agent: Agent, *, is_last: bool) -> llm.ChatMessage:
+def system(agent: Agent, caller: Caller, *, is_last: bool) -> llm.ChatMessage:
     role = agent.role.strip() or f"You are {agent.name}, an assistant."
-    rules = _RULES.format(today=timezone.now()) + _LAST_STEP * is_last
-    return {"role": "system", "content": f"{role}\n\n{rules}"}
+    briefings = filter(None, (brief(caller) for brief in hooks.chat_briefing))
+    paragraphs = [role, _RULES.format(today=timezone.now()), *briefings]
+    return {"role": "system", "content": "\n\n".join(paragraphs) + _LAST_STEP * is_last}
 
 
 def asked(said: llm.Said) -> llm.ChatMessage:
@@ -54,10 +56,13 @@ class History:
 
     def __init__(self, recorder: Recorder) -> None:
         self._turn = recorder.turn
-        reach = access.reach_of(recorder.caller())
         earlier = recorder.conversation.turns.filter(number__lt=self._turn.number)
         turns = list(earlier.exclude(message="").order_by("-number")[:_EARLIER_TURNS])
-        replies = _replies([turn for turn in turns if reach.covers(turn.borrowed)])
+        shown = turns
+        if any(turn.borrowed for turn in turns):
+            reach = access.reach_of(recorder.caller())
+            shown = [turn for turn in turns if reach.covers(turn.borrowed)]
+        replies = _replies(shown)
         self._pairs: list[tuple[str, str]] = []
         room = limits.CHAT_HISTORY_CHARS
         borrowed: list[Any] = []

@@ -9,6 +9,7 @@ from gateway.rest.grants import Grants
 from gateway.rest.keys import Keys
 from gateway.rest.listings import Listings
 from gateway.rest.orgs import WITHIN_AN_ORGANISATION, Organisations
+from gateway.rest.skills import Skills
 from gateway.rest.sources import Sources
 
 RESOURCES = {
@@ -18,6 +19,7 @@ RESOURCES = {
     "agents": Agents,
     "grants": Grants,
     "orgs": Organisations,
+    "skills": Skills,
     "listings": Listings,
 }
 

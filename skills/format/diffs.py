@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from skills.format.files import SKILL_MD, as_text
 
 _CONTEXT = 3
+_LINES_SHOWN = 5_000
 # Matching is quadratic at worst. Beyond this many pairs of lines, a change is one block.
 _PAIRS_MATCHED = 4_000_000
 
@@ -26,6 +27,7 @@ class FileDiff:
     path: str
     status: Literal["added", "removed", "changed"]
     binary: bool
+    """Or too long to show: either way it has no hunks."""
     size: int
     """In bytes, as it is now or last was."""
     hunks: list[list[Line]]
@@ -48,7 +50,7 @@ def diff_files(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> list[FileD
     for path in sorted(old.keys() | new.keys(), key=lambda path: (path != SKILL_MD, path)):
         if old.get(path) == new.get(path):
             continue
-        before, after = as_text(old.get(path, b"")), as_text(new.get(path, b""))
+        before, after = _shown(path, old), _shown(path, new)
         diffs.append(
             FileDiff(
                 path=path,
@@ -76,6 +78,11 @@ def changes(old: list[str], new: list[str]) -> list[Change]:
         for tag, a, b, c, d in SequenceMatcher(None, before, after).get_opcodes()
         if tag != "equal"
     ]
+
+
+def _shown(path: str, files: Mapping[str, bytes]) -> str | None:
+    data = files.get(path, b"")
+    return as_text(data) if path == SKILL_MD or data.count(b"\n") <= _LINES_SHOWN else None
 
 
 def _lines(text: str) -> list[str]:

@@ -1,3 +1,5 @@
 from django.urls import URLPattern
 
-urlpatterns: list[URLPattern] = []
+from skills.pages import skill_urls
+
+urlpatterns: list[URLPattern] = [*skill_urls.urlpatterns]

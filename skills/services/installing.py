@@ -75,7 +75,7 @@ def activate_skill(*, caller: Caller, skill: Skill | str, version: int) -> Skill
 
 @transaction.atomic
 def remove_installed_skill(*, skill: Skill) -> None:
-    """For uninstalling, which has made its own checks. A skill that has gone already is no error."""
+    """For uninstalling, which has made its own checks. The skill may have gone already."""
     owning.lock_owner(skill)
     Skill.objects.filter(pk=skill.pk).exclude(origin="").delete()
 

@@ -10,6 +10,7 @@ import pytest
 from jsonschema import validate
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import MCPError
 from PIL import Image
 
 import fernery
@@ -73,12 +74,18 @@ def one_call_of_each_tool(uid, rival, decision, job):
         "decision_outcome": {"id": decision, "held": True},
         "memory_correct": {"id": uid, "text": "The ferry leaves at 07:15"},
         "memory_delete": {"id": uid},
+        "skill_list": {"task": "Brew some tea"},
+        "skill_get": {"name": "brew-tea"},
     }
 
 
 @pytest.fixture(scope="module")
 def key(server):
-    return server.key("mcp@example.com")
+    secret = server.key("mcp@example.com")
+    with fernery.Client(server.url, secret) as owner:
+        skill_md = "---\nname: brew-tea\ndescription: Brew a pot of tea.\n---\nWarm the pot."
+        owner.resource("POST", "skills", skill_md=skill_md)
+    return secret
 
 
 @pytest.fixture(params=["2026-07-28", "legacy"])
@@ -131,6 +138,26 @@ def test_every_tool_takes_and_gives_what_its_schemas_say(talk):
             validate(await call(client, name, **arguments), listed[name].output_schema)
 
     talk(conversation)
+
+
+def test_skills_are_prompts_for_a_key_that_may_read_them(talk, server, key):
+    async def with_skills(client):
+        [prompt] = (await client.list_prompts()).prompts
+        assert (prompt.name, prompt.description) == ("brew-tea", "Brew a pot of tea.")
+        skill, task = (await client.get_prompt("brew-tea", {"task": "For two"})).messages
+        assert skill.content.text.endswith("Warm the pot.")
+        assert task.content.text.endswith("For two")
+        with pytest.raises(MCPError, match="no skill named 'juggle'"):
+            await client.get_prompt("juggle")
+
+    async def without(client):
+        assert (await client.list_prompts()).prompts == []
+        with pytest.raises(MCPError, match="lacks the 'skills' capability"):
+            await client.get_prompt("brew-tea")
+
+    talk(with_skills)
+    with fernery.Client(server.url, key) as owner:
+        talk(without, owner.resource("POST", "keys", name="r", capabilities=["read"])["secret"])
 
 
 @pytest.fixture(scope="module")

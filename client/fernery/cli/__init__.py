@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from fernery import __version__
-from fernery.cli import exporting, ingesting, mcp, memories
+from fernery.cli import exporting, ingesting, mcp, memories, skills
 from fernery.cli.output import plain
 from fernery.errors import FerneryError
 
@@ -38,6 +38,7 @@ def build() -> typer.Typer:
     commands = (memories.add, memories.recall, ingesting.ingest, exporting.export)
     for command in (*commands, ingesting.import_, mcp.mcp):
         app.command(command.__name__.rstrip("_"), rich_help_panel="Client")(command)
+    app.add_typer(skills.app, name="skills", rich_help_panel="Client")
     for extension in entry_points(group="fernery.commands"):
         extension.load()(app)
     return app

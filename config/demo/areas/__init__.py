@@ -18,6 +18,7 @@ from config.demo.areas import (
     knowledge,
     listings,
     organisation,
+    skills,
     upkeep,
     wire,
 )
@@ -36,5 +37,6 @@ AREAS: list[tuple[str, Callable[[Client], None]]] = [
     ("chat", chat.fill),
     ("organisation", organisation.fill),
     ("claims", claims.fill),
+    ("skills", skills.fill),
     ("listings", listings.fill),
 ]

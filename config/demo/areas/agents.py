@@ -7,7 +7,7 @@ from config.demo.sample import item, read
 from core import limits
 from fernery import Client, FerneryError
 
-_CAPABILITIES = ["read", "write", "time", "decisions", "structure", "agents"]
+_CAPABILITIES = ["read", "write", "time", "decisions", "structure", "agents", "skills"]
 _KEY_NAME = "Demo"
 
 

@@ -1,0 +1,46 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from core.admin import ErasingAdmin, ViewAdmin
+from skills.models import Skill, SkillAssignment, SkillBlob, SkillVersion
+from skills.services.owning import lock_owner
+
+
+@admin.register(Skill)
+class SkillAdmin(ErasingAdmin, ViewAdmin):
+    list_display = ["name", "user", "organisation", "version", "origin", "updated_at"]
+    list_select_related = ["user", "organisation"]
+    search_fields = ["name", "uid__exact", "user__email", "organisation__name"]
+
+    def goes_with(self, obj: Skill) -> str:
+        return f"{obj.versions.count():,} version(s), {obj.assignments.count():,} assignment(s)"
+
+    def erase(self, obj: Skill) -> None:
+        lock_owner(obj)
+        obj.delete()
+
+
+@admin.register(SkillVersion)
+class SkillVersionAdmin(ViewAdmin):
+    list_display = ["skill", "number", "author", "note", "created_at"]
+    list_select_related = ["skill", "author"]
+    search_fields = ["skill__name", "skill__uid__exact", "author__email"]
+
+
+@admin.register(SkillBlob)
+class SkillBlobAdmin(ViewAdmin):
+    list_display = ["sha256", "skill"]
+    list_select_related = ["skill"]
+    search_fields = ["sha256__exact", "skill__name", "skill__uid__exact"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[SkillBlob]:
+        return super().get_queryset(request).defer("data")
+
+
+@admin.register(SkillAssignment)
+class SkillAssignmentAdmin(ViewAdmin):
+    list_display = ["skill", "agent"]
+    list_select_related = ["skill", "agent"]
+    search_fields = ["skill__name", "agent__name", "agent__user__email"]
+    deletable = True
