@@ -32,9 +32,9 @@ _SEARCH = [
     for name, field in browsing.Search.model_fields.items()
 ]
 _ALSO_NEEDED = {
-    "destroy": ["delete"],
-    "marks": ["read", "write"],
-    **dict.fromkeys(("preview", "create", "preview_version", "publish_version"), ["read"]),
+    "destroy": ("delete",),
+    "marks": ("read", "write"),
+    **dict.fromkeys(("preview", "create", "preview_version", "publish_version"), ("read",)),
 }
 
 
