@@ -14,7 +14,7 @@ EMAIL_USE_TLS = _security == "starttls"
 EMAIL_USE_SSL = _security == "tls"
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = environment.text("MAIL_FROM", "Fernery <fernery@localhost>")
-INVITED_SIGNUP = environment.choice("INVITED_SIGNUP", "on", "off") == "on"
+INVITED_SIGNUP = environment.choice("INVITED_SIGNUP", "staff", "anyone", "nobody")
 
 if EMAIL_PORT > 65_535:
     raise environment.BadSetting("SMTP_PORT", "must be at most 65535")

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -39,6 +40,13 @@ class Invitation(models.Model):
     @property
     def expired(self) -> bool:
         return self.expires_at <= timezone.now()
+
+    @property
+    def opens_sign_up(self) -> bool:
+        """Anyone can found an organisation and invite, which must not undo a closed sign-up."""
+        if settings.SIGNUP == "open" or settings.INVITED_SIGNUP == "anyone":
+            return True
+        return settings.INVITED_SIGNUP == "staff" and self.inviter.user.is_staff
 
 
 class Mailing(models.Model):

@@ -1,6 +1,5 @@
 """Accepting an invitation. Looking at one leaves it usable, so a link preview does not spend it."""
 
-from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -34,7 +33,7 @@ def makes_account(invitation: Invitation, token: str) -> bool:
     """Whether this link may make the invited account. It never opens one that exists."""
     return (
         invitation.mailed_digest == tokens.digest(token)
-        and (settings.SIGNUP == "open" or settings.INVITED_SIGNUP)
+        and invitation.opens_sign_up
         and not User.objects.filter(email=invitation.email).exists()
     )
 

@@ -77,7 +77,6 @@ def test_an_invitation_is_mailed_and_admits_its_address_once(invite, smtp, teamm
 def test_only_the_mailed_link_makes_an_account_and_never_opens_one(
     invite, smtp, settings, outsider
 ):
-    settings.SIGNUP = "closed"
     shown = token_in(invite("new@example.com").link)
     invite(outsider.user.email)
     mailed, for_existing = (token_in(each.get_content()) for each in smtp.messages)
@@ -92,12 +91,29 @@ def test_only_the_mailed_link_makes_an_account_and_never_opens_one(
     assert not User.objects.get(pk=outsider.user.pk).has_usable_password()
     with pytest.raises(Forbidden):
         joining.sign_up_by_invitation(token=shown, password=PASSWORD)
-    settings.INVITED_SIGNUP = False
-    assert not signs_in(mailed)
-    settings.INVITED_SIGNUP = True
     assert signs_in(mailed)
     assert User.objects.get(email="new@example.com").memberships.get().role == "member"
     assert Client().get(f"/invitations/{mailed}/").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("chosen", "by_staff", "made"),
+    [(None, False, False), (None, True, True), ("anyone", False, True), ("nobody", True, False)],
+)
+def test_closed_sign_up_lets_in_only_those_whom_staff_invite(
+    acme, invite, smtp, settings, chosen, by_staff, made
+):
+    settings.SIGNUP = "closed"
+    settings.INVITED_SIGNUP = chosen or settings.INVITED_SIGNUP
+    User.objects.filter(pk=acme.owner.user.pk).update(is_staff=by_staff)
+    invited = invite("new@example.com")
+    mail = smtp.messages[0].get_content()
+
+    page = Client().post(f"/invitations/{token_in(mail)}/", {"password": PASSWORD})
+
+    assert User.objects.filter(email="new@example.com").exists() is made
+    assert invited.invitation.opens_sign_up is made
+    assert ("can make an account" in mail, "Sign-up is closed" in page.text) == (made, not made)
 
 
 def test_mail_is_printed_until_a_server_and_a_sender_are_named(monkeypatch):
