@@ -22,6 +22,7 @@ from orgs.models import (
     Role,
     Share,
 )
+from orgs.services.assigning import agents_following
 from orgs.services.departments import check_name, check_parent
 from orgs.services.locking import lock
 from orgs.services.members import check_not_last_owner, ensure_owner, is_last_owner
@@ -84,7 +85,8 @@ class DepartmentAdmin(ViewAdmin):
     raw_id_fields = ["parent"]
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
+        with agents_following(obj.organisation):
+            super().save_model(request, obj, form, change)
         if form.changed_data:
             log(obj.organisation, None, "department_changed", f"The server's staff changed {obj}")
 
@@ -107,7 +109,8 @@ class MembershipAdmin(ErasingAdmin, ViewAdmin):
     radio_fields = {"role": admin.HORIZONTAL}
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
+        with agents_following(obj.organisation):
+            super().save_model(request, obj, form, change)
         if form.changed_data:
             verb = f"The server's staff changed the {' and '.join(form.changed_data)} of"
             log(obj.organisation, None, "member_moved", verb, subject=obj.user)

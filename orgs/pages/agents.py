@@ -43,7 +43,8 @@ def assign_agent(request: HttpRequest, standing: Standing, uid: str) -> HttpResp
     seat = parse_arguments(AssignmentChange, {"department": given}).department
     row = assigning.assign_agent(caller=standing.caller, org=org, uid=uid, department=seat)
     reads = f"reads {row.department.name}" if row.department else "reads nothing here"
-    messages.success(request, f"{row.agent.name} now {reads}.")
+    through = f" Through it, so can {row.membership.user.email}." if row.department else ""
+    messages.success(request, f"{row.agent.name} now {reads}.{through}")
     return redirect("org_agents", org)
 
 

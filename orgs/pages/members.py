@@ -44,8 +44,10 @@ def view_as(
     everywhere = reach.places_of(member.user_id, assignment.agent_id if assignment else None)
     places = [each for each in everywhere if each.organisation_id == member.organisation_id]
     seat = (assignment or member).department
+    seated = directory.assignments(standing).filter(membership=member, department__isnull=False)
     context = {
         "member": member,
+        "agents": [] if assignment else seated,
         "assignment": assignment,
         "seat": seat,
         "name": assignment.agent.name if assignment else member.user.email,

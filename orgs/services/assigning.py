@@ -1,12 +1,15 @@
 """Agents in departments: a member puts their own forward, and an admin seats it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from agents_app.services.agents import find_agent
 from core.caller import Caller
 from core.errors import Conflict
-from orgs import directory
+from orgs import directory, tree
 from orgs.activity import log
 from orgs.arguments import NewAssignment
-from orgs.models import Assignment
+from orgs.models import Assignment, Organisation
 from orgs.reach import Standing
 from orgs.services.locking import changing, managing
 
@@ -49,6 +52,29 @@ def withdraw_agent(*, caller: Caller, org: str, uid: str) -> Assignment:
         _seat(standing, row, None)
         Assignment.objects.filter(pk=row.pk).delete()
         return row
+
+
+@contextmanager
+def agents_following(organisation: Organisation) -> Iterator[None]:
+    """Around a move, under the lock: nobody keeps through their agent a department that they lose.
+
+    An agent that was assigned beyond its owner's reach was put there on purpose, and stays.
+    """
+    before = _within_owners_reach(organisation)
+    yield
+    parted = before - _within_owners_reach(organisation)
+    rows = Assignment.objects.filter(pk__in=parted, department__isnull=False)
+    for row in rows.select_related("agent", "department").order_by("pk"):
+        verb, detail = f"Its owner no longer reads {row.department}, so", "was taken out of it"
+        log(organisation, None, "agent_assigned", verb, subject=row.agent, detail=detail)
+    rows.update(department=None)
+
+
+def _within_owners_reach(organisation: Organisation) -> set[int]:
+    parents = directory.parents(organisation.pk)
+    rows = Assignment.objects.filter(membership__organisation=organisation)
+    seats = rows.values_list("pk", "department", "membership__department")
+    return {pk for pk, seat, owners_seat in seats if owners_seat in tree.above(parents, seat)}
 
 
 def _seat(standing: Standing, row: Assignment, department: str | None) -> None:

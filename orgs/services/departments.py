@@ -13,6 +13,7 @@ from orgs.activity import log
 from orgs.arguments import DepartmentChange, NewDepartment
 from orgs.models import Department
 from orgs.reach import Standing
+from orgs.services.assigning import agents_following
 from orgs.services.locking import changing, managing
 
 _ANSWERS = {
@@ -67,9 +68,10 @@ def change_department(
                 )
             row.answering = wanted.answering
             done.append(_ANSWERS[row.answering].format(row.name))
-        row.save(update_fields=["name", "parent", "answering"])
         for verb in done:
             log(standing.organisation, caller, "department_changed", verb)
+        with agents_following(standing.organisation):
+            row.save(update_fields=["name", "parent", "answering"])
         return row
 
 

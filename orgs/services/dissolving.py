@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
+from django.db.models import Q
+
 from core import limits
 from core.caller import Caller
 from core.errors import Conflict, InvalidArgument
@@ -18,6 +20,7 @@ from orgs.activity import log
 from orgs.arguments import DepartmentRemoval
 from orgs.models import Assignment, Department, Membership, Project
 from orgs.reach import Standing
+from orgs.services.assigning import agents_following
 from orgs.services.locking import managing
 
 
@@ -57,6 +60,7 @@ def plan_removal(standing: Standing, department: str, wanted: DepartmentRemoval)
     before = tree.beneath(parents, row.pk) - {row.pk}
     after = tree.beneath(tree.without(parents, row.pk), target.pk if target else None)
     readers = list(directory.members(standing).filter(department__in=tree.above(parents, row.pk)))
+    unseated = Q(department=row) | Q(membership__department=row, department__in=before - after)
     return Plan(
         department=row,
         children=[each for each in everyone if each.parent_id == row.pk],
@@ -64,7 +68,7 @@ def plan_removal(standing: Standing, department: str, wanted: DepartmentRemoval)
         people_to=target,
         gained=[each for each in everyone if each.pk in after and each.pk not in before],
         lost=[each for each in everyone if each.pk in before and each.pk not in after],
-        agents=list(directory.assignments(standing).filter(department=row)),
+        agents=list(directory.assignments(standing).filter(unseated)),
         holds_memories=row.space.memories.exists(),
         keepers=readers if wanted.kept_for == "readers" else [],
     )
@@ -79,12 +83,13 @@ def remove_department(
         if seal not in (None, plan.seal):
             raise Conflict("This is no longer what would happen. Read it again before you confirm.")
         row, organisation = plan.department, standing.organisation
-        row.children.update(parent=row.parent_id)
-        row.members.update(department=plan.people_to)
         moved = f", and moved its people to {plan.people_to}" if plan.people_to else ""
         verb = f"removed {row.name}{moved if plan.people else ''}"
         log(organisation, caller, "department_removed", verb)
-        Department.objects.filter(pk=row.pk).delete()
+        with agents_following(organisation):
+            row.children.update(parent=row.parent_id)
+            row.members.update(department=plan.people_to)
+            Department.objects.filter(pk=row.pk).delete()
         if not plan.holds_memories:
             delete_space(row.space)
             return None

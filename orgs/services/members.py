@@ -12,6 +12,7 @@ from orgs.activity import log
 from orgs.arguments import MemberChange
 from orgs.models import Membership, Organisation, Role
 from orgs.reach import MANAGERS
+from orgs.services.assigning import agents_following
 from orgs.services.locking import changing, lock, managing
 from orgs.services.organisations import erase_organisation
 
@@ -47,7 +48,8 @@ def change_member(*, caller: Caller, org: str, member: str, wanted: MemberChange
                 detail = f"to {seat.name}" if seat else f"out of {row.department}"
                 row.department = seat
                 log(organisation, caller, "member_moved", "moved", subject=row.user, detail=detail)
-        row.save(update_fields=["role", "department"])
+        with agents_following(organisation):
+            row.save(update_fields=["role", "department"])
         return row
 
 

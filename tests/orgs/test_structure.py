@@ -168,6 +168,35 @@ def test_a_removal_that_is_no_longer_the_one_shown_is_refused(owner, teammate):
     assert not Space.objects.filter(pk=space).exists()
 
 
+@pytest.mark.parametrize("how", ["person", "department", "removal", "staff"])
+def test_nobody_keeps_through_an_agent_what_a_move_took_away(client, owner, teammate, how):
+    acme = make_org(owner, "Acme", {"Sales": None, "Nordics": "Sales", "Legal": None})
+    acme.join(teammate, "Sales")
+    near, trusted = (make_agent(teammate, name) for name in ("near", "trusted"))
+    acme.assign(near, "Nordics")
+    acme.assign(trusted, "Legal")
+    member, asked = acme.membership(teammate), {"caller": owner.caller, "org": acme.uid}
+
+    if how == "person":
+        members.change_member(**asked, member=member.uid, wanted=MemberChange(department=None))
+    elif how == "department":
+        move(acme, "Nordics", None)
+    elif how == "removal":
+        plan = dissolving.plan_removal(reach.standing(owner.caller), "Sales", DepartmentRemoval())
+        assert [each.agent.name for each in plan.agents] == ["near"]
+        dissolving.remove_department(**asked, department="Sales", wanted=DepartmentRemoval())
+    else:
+        client.force_login(User.objects.create_superuser("staff@example.com"))
+        client.post(reverse("admin:orgs_membership_change", args=[member.pk]), {"role": "member"})
+
+    assert near.caller.shared == ()
+    assert acme["Legal"].space.ref in trusted.caller.shared
+    [line] = acme.owner.call("memory_org_activity", action="agent_assigned")["items"]
+    assert (
+        line["text"] == "Its owner no longer reads Nordics, so the agent near was taken out of it."
+    )
+
+
 def test_the_walks_of_a_tree_agree_and_end_even_on_a_cycle():
     dice = random.Random(1)
     parents = {n: dice.choice([None, *range(n)]) for n in range(40)}
