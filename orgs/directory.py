@@ -3,13 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet, Sum, Value
+from django.db.models import Count, Q, QuerySet, Value
 from django.db.models.functions import Lower
 
 from core.arguments import storable
+from core.caller import Caller
 from core.errors import NotFound
 from core.ids import bare_id
-from memory.models import Collection
+from memory.reading.scope import scope_of
+from memory.reading.stats import count_by_space
 from orgs.models import Assignment, Department, Invitation, Membership, Project
 from orgs.reach import Standing
 from orgs.tree import Parents
@@ -113,9 +115,9 @@ def chart(standing: Standing) -> list[Branch]:
 
 
 def sizes(standing: Standing) -> dict[int, int]:
-    """How many memories are stored in each space that the caller reads, and in no other."""
-    rows = Collection.objects.filter(space__in=standing.space_ids).values_list("space")
-    return dict.fromkeys(standing.space_ids, 0) | dict(rows.annotate(Sum("memory_count")))
+    """How many memories hold now in each space that the caller reads, and in no other."""
+    first, *others = (place.space for place in standing.places)
+    return count_by_space(scope_of(Caller(first, shared=tuple(others))))
 
 
 def _missing(what: str, given: str) -> Any:

@@ -53,6 +53,15 @@ def count_memories(scope: Scope) -> Stats:
     )
 
 
+def count_by_space(scope: Scope) -> dict[int, int]:
+    """For each space's primary key, what `count_memories` would give as `memories`."""
+    scope = scope.holding()
+    query = f"SELECT m.space_id, count(*) FROM memory_memory m WHERE {scope.sql} GROUP BY 1"
+    with sql.snapshot(), sql.free_plans():
+        counted = dict(sql.fetch(query, scope.params))
+    return {space.pk: counted.get(space.pk, 0) for space in scope.spaces}
+
+
 def _count_passages(scope: Scope) -> tuple[int, int]:
     """All passages, and those with no vectors from the embedder now in use."""
     query = _PASSAGES.format(sketches=scope.place("s"), collections=scope.place("c"))

@@ -5,21 +5,32 @@ from collections.abc import Sequence
 from memory.models import ANONYMOUS, Copy, Memory
 from memory.sql import array, fetch
 
+# The links to some originals, and those further on that carry the same giver's name.
+_NAMING = """
+WITH RECURSIVE naming AS (
+    SELECT id, memory_id, origin FROM memory_copy
+    WHERE original_id = ANY(%(ids)s::int8[]) AND memory_id = coalesce(%(copy)s::int8, memory_id)
+    UNION
+    SELECT c.id, c.memory_id, c.origin
+    FROM naming n JOIN memory_copy c ON c.original_id = n.memory_id AND c.origin = n.origin
+)
+"""
 # In one order, and before the rows of `memory_copy`, as a correction of the copy takes them.
-_LOCK_COPIES = """
-SELECT id FROM memory_memory WHERE id IN (
-    SELECT memory_id FROM memory_copy WHERE original_id = ANY(%(ids)s::int8[])
-) ORDER BY id FOR NO KEY UPDATE
+_LOCK_COPIES = f"""{_NAMING}
+SELECT id FROM memory_memory WHERE id = ANY(ARRAY(SELECT memory_id FROM naming))
+ORDER BY id FOR NO KEY UPDATE
 """
-_FORGET = """
-UPDATE memory_copy SET original_id = NULL, origin = %(anonymous)s
-WHERE original_id = ANY(%(ids)s::int8[]) RETURNING memory_id
+_UNNAME = f"""{_NAMING}
+UPDATE memory_copy SET origin = %(anonymous)s
+WHERE id = ANY(ARRAY(SELECT id FROM naming)) RETURNING memory_id
 """
+_UNLINK = "UPDATE memory_copy SET original_id = NULL WHERE original_id = ANY(%(ids)s::int8[])"
 _DELETE = "DELETE FROM memory_copy WHERE memory_id = ANY(%(ids)s::int8[])"
 # The first giver who is still known. A receiver's own memory has no origin, whatever joined it.
 _RELABEL = """
 UPDATE memory_memory m SET origin = (
-    SELECT origin FROM memory_copy WHERE memory_id = m.id ORDER BY original_id IS NULL, id LIMIT 1
+    SELECT origin FROM memory_copy WHERE memory_id = m.id
+    ORDER BY origin = %(anonymous)s, original_id IS NULL, id LIMIT 1
 ) WHERE id = ANY(%(ids)s::int8[]) AND origin IS NOT NULL RETURNING space_id, uid
 """
 _INHERIT = """
@@ -57,7 +68,7 @@ def roots_of(memory: Memory) -> list[int]:
 def inherit_origin(old: Memory, new: Memory) -> None:
     """For what was made from a copy. Both are stored, and this transaction has changed `old`."""
     if old.origin is not None and fetch(_INHERIT, {"old": old.pk, "new": new.pk}):
-        fetch(_RELABEL, {"ids": array([new.pk])})
+        fetch(_RELABEL, {"ids": array([new.pk]), "anonymous": ANONYMOUS})
 
 
 def pass_on_origin(pk: int, derived_pks: Sequence[int]) -> None:
@@ -70,11 +81,18 @@ def pass_on_origin(pk: int, derived_pks: Sequence[int]) -> None:
 
 def forget_originals(pks: Sequence[int]) -> dict[int, list[str]]:
     """For memories that are being erased. Gives the ids of the copies relabelled, by space."""
-    params = {"ids": array(pks), "anonymous": ANONYMOUS}
-    fetch(_DELETE, params)
+    fetch(_DELETE, {"ids": array(pks)})
+    relabelled = forget_giver(pks)
+    fetch(_UNLINK, {"ids": array(pks)})
+    return relabelled
+
+
+def forget_giver(originals: Sequence[int], copy: int | None = None) -> dict[int, list[str]]:
+    """Take the giver's name off their copies, or off one, and off all that was passed on."""
+    params = {"ids": array(originals), "copy": copy, "anonymous": ANONYMOUS}
     relabelled: dict[int, list[str]] = {}
     if fetch(_LOCK_COPIES, params):
-        copies = array({pk for (pk,) in fetch(_FORGET, params)})
-        for space_id, uid in fetch(_RELABEL, {"ids": copies}):
+        copies = array({pk for (pk,) in fetch(_UNNAME, params)})
+        for space_id, uid in fetch(_RELABEL, {"ids": copies, "anonymous": ANONYMOUS}):
             relabelled.setdefault(space_id, []).append(uid)
     return relabelled

@@ -3,12 +3,10 @@ changed, and never what it now says."""
 
 from collections.abc import Iterator, Sequence
 
-from django.db.models import ExpressionWrapper, OuterRef, Q, Subquery
-from django.db.models.fields import BooleanField
+from django.db.models import Q
 from django.utils import timezone
 
-from memory.bundles.results import forget_exports
-from memory.models import ANONYMOUS, Copy, Memory, Status
+from memory.models import Copy, Memory, Status
 from memory.writing.identity import text_key
 from memory.writing.succession import GIVER_REPLACED
 from orgs.activity import log
@@ -44,28 +42,10 @@ def forget(pks: Sequence[int]) -> None:
     if not touched.exists():
         return
     Share.objects.filter(memory__in=pks).delete()
-    orphans = list(Share.objects.filter(original__in=pks).select_related("memory"))
-    for share in orphans:
+    for share in Share.objects.filter(original__in=pks).select_related("memory"):
         lines = Activity.objects.filter(organisation=share.organisation_id, user=share.user_id)
         lines.filter(action="shared", about=share.memory.uid).update(about="")
-    # Copies of its copies carry the first giver's name too.
-    further = [each.memory_id for share in orphans for each in _with_those_passed_on(share)]
-    from_these = Q(root__in=pks) | Q(other_roots__overlap=list(pks))
-    if Copy.objects.filter(from_these, memory__in=further).update(origin=ANONYMOUS):
-        relabel(further)
     Share.objects.filter(original__in=pks).update(original=None)
-
-
-def relabel(pks: Sequence[int]) -> None:
-    """Name each copy after the first of its givers who is still known."""
-    unknown = ExpressionWrapper(Q(origin=ANONYMOUS), BooleanField())
-    givers = Copy.objects.filter(memory=OuterRef("pk")).order_by(unknown, "pk").values("origin")
-    copies = Memory.objects.filter(pk__in=pks, origin__isnull=False, copied_from__isnull=False)
-    renamed = copies.exclude(origin=Subquery(givers[:1]))
-    changed = set(renamed.values_list("pk", "space", "uid"))
-    Memory.objects.filter(pk__in=[pk for pk, _, _ in changed]).update(origin=Subquery(givers[:1]))
-    for _, space_id, uid in changed:
-        forget_exports(space_id, [uid])
 
 
 def inherit_mark(share: Share) -> None:

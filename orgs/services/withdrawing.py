@@ -6,15 +6,16 @@ from django.db.models import F, Q
 from core.arguments import storable
 from core.caller import Caller
 from core.errors import Forbidden, NotFound
-from memory.models import ANONYMOUS, Collection, Copy, Memory
+from memory.bundles.results import forget_exports
+from memory.models import Collection, Copy, Memory
 from memory.writing.deleting import erase_memories, purge
+from memory.writing.origins import forget_giver
 from memory.writing.succession import predecessors
 from orgs import reach, shares
 from orgs.activity import log
 from orgs.models import Share
 from orgs.places import find_place, names_of
 from orgs.reach import MANAGERS
-from orgs.services.following import relabel
 
 
 @transaction.atomic
@@ -89,11 +90,12 @@ def _erase(copy: Memory, share: Share) -> None:
 
 
 def _unlink(copy: Memory, original_id: int) -> None:
+    for space_id, uids in forget_giver([original_id], copy.pk).items():
+        forget_exports(space_id, uids)
     links = Copy.objects.filter(memory=copy)
     if copy.origin is not None and not links.exclude(original=original_id).exists():
         # Those who passed it on keep it here, but no longer in this giver's name.
-        links.update(original=None, origin=ANONYMOUS)
+        links.update(original=None)
     elif links.filter(original=original_id).delete()[0]:
         counted = Memory.objects.filter(pk=copy.pk, evidence_count__gt=1)
         counted.update(evidence_count=F("evidence_count") - 1)
-    relabel([copy.pk])

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from core import registry
+from core.caller import Caller
 from core.errors import Conflict, Forbidden, InvalidArgument, NotFound
 from gateway.callers import key_caller
 from memory.models import Memory
@@ -10,6 +11,7 @@ from orgs import shares
 from orgs.models import Activity, Share
 from orgs.services import sharing
 from tests.support.agents import make_agent
+from tests.support.memory import tables_holding
 from tests.support.orgs import make_org
 
 pytestmark = pytest.mark.usefixtures("hashed")
@@ -197,6 +199,36 @@ def test_a_copy_outlives_its_original_without_its_name(ada, bob, whole_account):
     lines = bob.call("memory_org_activity")["items"]
     assert not any(each["about"] == copy and each["actor"] == ada.user.email for each in lines)
     assert ("teammate" in json.dumps(lines)) != whole_account
+
+
+@pytest.mark.parametrize("first", ["withdrawn", "withdrawn beside another's", "corrected there"])
+def test_no_copy_of_a_copy_names_a_deleted_sharer(acme, ada, bob, first):
+    _, copy = give(ada)
+    in_sales = bob.call("memory_share", id=copy, to="Sales")["id"]
+    bob.call("memory_share", id=in_sales, to="company")
+    if first == "withdrawn beside another's":
+        give(bob)
+    if first == "corrected there":
+        registry.call(
+            Caller(acme["Nordics"].space.ref), "memory_correct", {"id": copy, "text": NEW}
+        )
+    else:
+        ada.call("memory_share", id=copy, withdraw=True)
+
+    ada.user.delete()
+
+    assert OLD in shared_texts(acme.owner)
+    assert tables_holding("teammate@") == []
+
+
+def test_memory_org_counts_what_a_list_shows(ada):
+    uid, _ = give(ada)
+    newer = ada.call("memory_correct", id=uid, text=NEW)["id"]
+    ada.call("memory_share", id=newer, to="Nordics")
+
+    [seen] = ada.call("memory_org")["organisations"]
+    assert shared_texts(ada) == [NEW]
+    assert [each["memories"] for each in seen["departments"] if each["reads"]] == [1]
 
 
 def test_the_log_shows_what_the_reader_may_see_now_and_pages(acme, ada, bob):
