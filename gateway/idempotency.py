@@ -18,12 +18,14 @@ from django.utils import timezone
 
 from core import limits
 from core.arguments import storable
+from core.caller import Caller
 from core.errors import Conflict, InvalidArgument
 from core.ids import ID_LENGTH
 from core.uploads import Upload
 from gateway.callers import Admitted
 from gateway.encoding import encode
 from gateway.models import StoredReply
+from memory.models import Memory
 
 T = TypeVar("T")
 
@@ -51,10 +53,11 @@ def run_once(admitted: Admitted, operation: str, arguments: Any, write: Callable
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [lock])
         if stored := StoredReply.objects.filter(**row).first():
             if stored.created_at > timezone.now() - KEPT:
-                return _replay(stored, fingerprint, cipher)
+                return _replay(admitted.caller, stored, fingerprint, cipher)
             stored.delete()
         reply = write()
-        body = encode(reply)
+        shared = [space.pk for space in admitted.caller.shared]
+        body = encode({"reply": reply, "shared": shared})
         StoredReply.objects.create(
             **row,
             fingerprint=fingerprint,
@@ -75,7 +78,7 @@ def drop_expired_replies() -> None:
     StoredReply.objects.filter(created_at__lte=timezone.now() - KEPT).delete()
 
 
-def _replay(stored: StoredReply, fingerprint: str, cipher: Fernet) -> Any:
+def _replay(caller: Caller, stored: StoredReply, fingerprint: str, cipher: Fernet) -> Any:
     if stored.fingerprint != fingerprint:
         raise Conflict(
             "This Idempotency-Key was used for a different request. Send a new one with each write."
@@ -85,7 +88,13 @@ def _replay(stored: StoredReply, fingerprint: str, cipher: Fernet) -> Any:
             "This write was already done, and a memory in its reply has since been erased. "
             "To do it again, send a new Idempotency-Key."
         )
-    return json.loads(cipher.decrypt(bytes(stored.sealed)))
+    kept = json.loads(cipher.decrypt(bytes(stored.sealed)))
+    lost = set(kept["shared"]) - {space.pk for space in caller.shared}
+    if lost and Memory.objects.filter(uid__in=stored.mentions, space__in=lost).exists():
+        raise Conflict(
+            "This write was already done, and its reply names a memory that you no longer read."
+        )
+    return kept["reply"]
 
 
 def _file_sent(upload: Upload) -> list[str | None]:

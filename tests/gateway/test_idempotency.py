@@ -8,6 +8,7 @@ from accounts.models import ApiKey
 from core import hooks
 from gateway import idempotency
 from gateway.models import StoredReply
+from tests.support.orgs import make_org
 
 FACT = "Quillon Bay freezes in January"
 
@@ -96,3 +97,23 @@ def test_parallel_repeats_run_once(api):
     with ThreadPoolExecutor(6) as pool:
         assert len(set(pool.map(create, range(6)))) == 1
     assert ApiKey.objects.filter(name="K").count() == 1
+
+
+def test_a_repeat_does_not_show_what_its_caller_has_stopped_reading(
+    owner, teammate, api_with, failure
+):
+    acme, api = make_org(owner, "Acme", {"Sales": None}), api_with(teammate.key)
+    copy = acme.join(owner, "Sales", "owner").share(FACT, "Sales")["id"]
+    acme.join(teammate, "Sales")
+    decision = {"scenario": "A winter trip", "choice": "Fly", "premises": [copy]}
+    assert FACT in api.post("decision_record", once="a", **decision).text
+    assert FACT in api.post("decision_record", once="a", **decision).text
+    own = api.post("memory_add", once="b", text="My boots leak.")
+
+    acme.join(teammate, None)
+
+    assert failure(api.post("decision_record", once="a", **decision)) == (409, "conflict")
+    assert api.post("memory_add", once="b", text="My boots leak.").content == own.content
+    recalled = api.post("decision_recall", situation="A winter trip")
+    assert len(recalled.json()["data"]["precedents"]) == 1
+    assert FACT not in recalled.text
