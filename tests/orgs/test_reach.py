@@ -1,6 +1,5 @@
-"""Who reads what, against a model that is too small to be wrong in the same way."""
+"""Who reads what, case by case. `test_reach_model` has generated organisations."""
 
-import random
 from dataclasses import replace
 
 import pytest
@@ -9,8 +8,6 @@ from core import hooks, registry
 from core.errors import Forbidden, InvalidArgument, NotFound
 from gateway.callers import key_caller
 from orgs import reach
-from tests.support.accounts import make_person
-from tests.support.agents import make_agent
 from tests.support.orgs import make_org
 
 pytestmark = pytest.mark.usefixtures("hashed")
@@ -18,47 +15,8 @@ pytestmark = pytest.mark.usefixtures("hashed")
 ORG_TOOLS = {"memory_share", "memory_org", "memory_org_activity"}
 
 
-def read_by(caller):
-    return {space.uid for space in caller.shared}
-
-
 def tools_of(caller):
     return {tool.name for tool in registry.tools_for(caller)} & ORG_TOOLS
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_reach_equals_the_model_on_generated_organisations(db, seed):
-    dice = random.Random(seed)
-    people = [make_person(f"p{n}@example.com") for n in range(5)]
-    bots = [make_agent(person, "bot") for person in people]
-    expected = {each.key: set() for each in people + bots}
-    for founder in people[:2]:
-        parents = {}
-        for n in range(8):
-            parents["sales" + "-ops" * n] = dice.choice([None, *parents])
-        company = make_org(founder, "Acme", parents)
-
-        def under(name, company=company, parents=parents):
-            below = [under(child) for child, parent in parents.items() if parent == name]
-            return {company[name].space.uid}.union(*below) if name else set()
-
-        for n, (person, bot) in enumerate(zip(people, bots, strict=True)):
-            if person is not founder and dice.random() < 0.25:
-                continue
-            seat, bots_seat = dice.choice([None, *parents]), dice.choice([None, *parents])
-            company.join(person, seat, dice.choice(["owner", "admin", "member", "viewer"]))
-            company.assign(bot, bots_seat)
-            everyones = {company.organisation.space.uid}
-            expected[person.key] |= everyones | under(seat)
-            expected[bot.key] |= everyones | under(bots_seat) if bots_seat else set()
-            if dice.random() < 0.5:
-                expected[person.key].add(company.project(f"Project {n}", person).space.uid)
-
-    for key, spaces in expected.items():
-        caller = key_caller(key)
-        assert read_by(caller) == set(caller.owners) == spaces
-        assert len(caller.shared) == len(spaces)
-        assert tools_of(caller) == (ORG_TOOLS if spaces else set())
 
 
 def test_a_role_opens_no_space_and_a_move_holds_at_once(owner, teammate):
