@@ -38,7 +38,7 @@ class Editor:
         self.owners = [] if skill else list(access.managed_organisations(caller))
         self.files = self.base = SkillFiles()
 
-    def fill(self, files: SkillFiles, base: SkillFiles, **hidden: Any) -> "Editor":
+    def fill(self, files: SkillFiles, base: SkillFiles, /, **hidden: Any) -> "Editor":
         self.files = files
         self.form = forms.SkillForm(None, self.owners, initial=forms.initial_fields(files) | hidden)
         self.rows = forms.FileRows(prefix="file", initial=list(forms.initial_rows(files, base)))

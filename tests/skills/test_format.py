@@ -106,7 +106,7 @@ def test_fields_of_other_tools_move_under_metadata():
 @pytest.mark.parametrize(
     "body",
     [
-        "1. Not this\n\n## Steps\n\n1. **Boil.** Now.\n   1. inner\n2. Pour. Slowly\n\n## End\n1. No",
+        "1. No\n\n## Steps\n\n1. **Boil.** Now.\n   1. inner\n2. Pour. Slowly\n\n## End\n1. No",
         "# T\n## Step 1: Boil\n1. inner\n### 1. Deeper\n## Step 2 - Pour\n## Notes",
         "1. Boil:\n\n```\n2. code\n```\n\n2. Pour\n\nNotes\n\n1. Another list",
     ],
