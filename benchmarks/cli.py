@@ -23,6 +23,7 @@ from benchmarks.ingest import check_ingest, ingest_tables, measure_ingest
 from benchmarks.multihop import measure_multihop, multihop_table
 from benchmarks.progress import say
 from benchmarks.quality import measure_quality
+from benchmarks.scanning import SETS, measure_scan, read_cases, scan_table
 from benchmarks.server import Server, existing_server, temporary_server
 from benchmarks.spaces import check_spaces, spaces_tables
 from benchmarks.speed import check_targets, measure_speed
@@ -256,6 +257,20 @@ def multihop(
     _print(
         multihop_table(groups), {"results": groups}, {fernery.name: fernery.description}, as_json
     )
+
+
+@app.command()
+def scan(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(exists=True, dir_okay=False, help="Those in benchmarks/scan/ by default."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Count what the marketplace's scan catches in labelled texts, and its false alarms."""
+    scores = {path.stem: measure_scan(read_cases(path)) for path in files or SETS}
+    tables = "\n\n".join(scan_table(name, score) for name, score in scores.items())
+    _print(tables, {"results": scores}, {}, as_json)
 
 
 def main() -> None:

@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from core.admin import ErasingAdmin, ViewAdmin
-from skills.models import Skill, SkillAssignment, SkillBlob, SkillVersion
+from skills.models import Draft, Skill, SkillAssignment, SkillBlob, SkillVersion
 from skills.services.owning import lock_owner
 
 
@@ -44,3 +44,10 @@ class SkillAssignmentAdmin(ViewAdmin):
     list_select_related = ["skill", "agent"]
     search_fields = ["skill__name", "agent__name", "agent__user__email"]
     deletable = True
+
+
+@admin.register(Draft)
+class DraftAdmin(ViewAdmin):
+    list_display = ["job", "origin", "title", "by_model", "skill"]
+    list_select_related = ["job", "skill"]
+    search_fields = ["job__uid__exact", "title"]

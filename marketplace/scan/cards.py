@@ -21,7 +21,7 @@ SCHEMES = {
     "Maestro, Discover, UnionPay, RuPay, Elo, Verve": r"(?:5[06-9]|6\d)\d{10,17}|8[12]\d{14,17}",
     "Mir, BORICA": r"220[0-5]\d{12,15}",
     "UATP": r"1\d{14}",
-    "Troy, Napas, Humo, UzCard, Belkart, ArCa, GPN": r"(?:9792|9704|9860|8600|9112|9051|1946)\d{12}",
+    "Troy, Napas and other national ones": r"(?:9792|9704|9860|8600|9112|9051|1946)\d{12}",
 }
 _ISSUED = re.compile("|".join(SCHEMES.values()))
 _COMMONEST = re.compile(
@@ -60,10 +60,11 @@ class _Run:
 
     def cards(self) -> Iterator[Span]:
         for start in range(len(self.digits)):
-            for stop in range(start + LENGTHS.start, start + LENGTHS.stop):
-                if stop <= len(self.digits) and self._adds_up(start, stop):
-                    if self._is_card(start, stop):
-                        yield self.places[start], self.places[stop - 1] + 1
+            for stop in range(
+                start + LENGTHS.start, min(start + LENGTHS.stop, len(self.digits) + 1)
+            ):
+                if self._adds_up(start, stop) and self._is_card(start, stop):
+                    yield self.places[start], self.places[stop - 1] + 1
 
     def _adds_up(self, start: int, stop: int) -> bool:
         sums = self.sums[stop % 2]

@@ -13,7 +13,8 @@ _DIGITS = range(7, 18)
 _RUN = re.compile(
     r"(?<![A-Za-z0-9])(?:\(?\+ ?)?\(?\d++(?:(?:\)[ .-]?| ?\(| ?[./-] ?| {1,2})\d++)*+"
 )
-_START = re.compile(r"(?:^|(?<=[ /]))(?:\(?\+ ?)?\(?\d")
+# Inside a run of figures, only a number with a shape of its own can begin.
+_START = re.compile(r"^.|(?<=[ /])(?:\(|0\d|\d{3}|[18](?=[ .-]\(|[ .-]\d{3}|\())")
 _GROUP = re.compile(r"\d+")
 _NORTH_AMERICAN = re.compile(r"(?:1[ .-]?)?(?:\(\d{3}\) ?\d{3}[ .-]?|\d{3}([ .-])\d{3}\1)\d{4}")
 _BRACKETED = re.compile(r"(?:8 ?)?\(\d{2,5}\) ?\d{3,5}[ -]?\d{2,4}(?:[ -]\d\d)?")

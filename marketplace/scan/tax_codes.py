@@ -19,8 +19,8 @@ _SHAPES = {
     "it.codicefiscale": r"[A-Z]{3}[ -]?[A-Z]{3}[ -]?[\dL-V]{2}[ -]?[A-T][ -]?[\dL-V]{2}[ -]?"
     r"[A-Z][\dL-V]{3}[ -]?[A-Z]",
     # "at 12345678" and "be 0123456749" are words before numbers.
-    "vatin": rf"(?:(?-i:(?:{_VAT_PREFIXES})[ -])|{_VAT_PREFIXES})[A-Z]{{0,2}} ?\d(?:[ .-]?\d){{6,11}}"
-    r"(?:[ .]?B\d\d|[A-Z]{1,2}| ?MVA)?",
+    "vatin": rf"(?:(?-i:(?:{_VAT_PREFIXES})[ -])|{_VAT_PREFIXES})[A-Z]{{0,2}} ?"
+    r"\d(?:[ .-]?\d){6,11}(?:[ .]?B\d\d|[A-Z]{1,2}| ?MVA)?",
     "ch.uid": r"CHE[ -]?\d{3}[ .]?\d{3}[ .]?\d{3}",
     "ch.ssn": r"756[ .]\d{4}[ .]\d{4}[ .]\d\d",
     "es.nif": r"(?:\d{8}|\d\d\.\d{3}\.\d{3}|[XYZ]-?\d{7})-?[A-Z]",
@@ -90,9 +90,9 @@ def find_tax_codes(text: str) -> Iterator[Span]:
     for name, modules in _NAMED:
         for cue in name.finditer(text):
             code = _CODE.search(text, cue.end(), cue.end() + _REACH + _LONGEST)
-            if code and code.start() <= cue.end() + _REACH:
-                if not opens_with_date_or_address(code[0]):
-                    yield from _valid_start(code[0], code.start(), modules, True)
+            is_near = code and code.start() <= cue.end() + _REACH
+            if code and is_near and not opens_with_date_or_address(code[0]):
+                yield from _valid_start(code[0], code.start(), modules, True)
 
 
 def _valid_start(code: str, start: int, modules: list[str], may_go_on: bool) -> Iterator[Span]:

@@ -1,5 +1,5 @@
 from django.urls import URLPattern
 
-from skills.pages import skill_urls
+from skills.pages import draft_urls, skill_urls
 
-urlpatterns: list[URLPattern] = [*skill_urls.urlpatterns]
+urlpatterns: list[URLPattern] = [*draft_urls.urlpatterns, *skill_urls.urlpatterns]

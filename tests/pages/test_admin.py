@@ -41,7 +41,7 @@ from memory.models import (
 )
 from memory.tree.placing import place_pending
 from tests.pages.markup import words
-from tests.support import agents, chat, claims, listings, orgs, sharing, skills, wire
+from tests.support import agents, chat, claims, drafts, listings, orgs, sharing, skills, wire
 from tests.support.ingest import send
 
 ROOT = Path(config.__file__).parents[1]
@@ -105,6 +105,7 @@ def _every_row(_rows, owner):
     orgs.admin_rows(owner)
     listings.admin_rows(owner)
     skills.admin_rows(owner)
+    drafts.admin_rows(owner)
 
 
 def test_every_model_is_in_the_admin():

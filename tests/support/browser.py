@@ -19,10 +19,10 @@ _OFFLINE = [
 expect.set_options(timeout=PATIENCE_MS)
 
 
-def launch_chromium(playwright):
+def launch_chromium(playwright, *switches):
     """The one on PATH, or else the one that `playwright install chromium` fetched."""
     on_path = next(filter(None, map(shutil.which, _NAMES)), None)
-    return playwright.chromium.launch(executable_path=on_path, args=_OFFLINE)
+    return playwright.chromium.launch(executable_path=on_path, args=[*_OFFLINE, *switches])
 
 
 @pytest.fixture(scope="module")

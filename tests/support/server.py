@@ -14,6 +14,7 @@ import pytest
 
 from config.server import records
 from fernery import Client
+from tests.support.media import WHISPER
 
 FERNERY = [sys.executable, "-m", "fernery"]
 START_SECONDS = 600  # a first start downloads the programs and the model
@@ -175,7 +176,7 @@ def server(tmp_path_factory):
 
     A test that stops, kills or configures a server uses `new_server`.
     """
-    with Server(tmp_path_factory.mktemp("server")) as running:
+    with Server(tmp_path_factory.mktemp("server"), {"FERNERY_WHISPER": WHISPER}) as running:
         yield running
 
 
