@@ -28,6 +28,7 @@ class AgentsConfig(AppConfig):
         hooks.memories_erasing.register(offers.erase_offers)
         hooks.memories_erasing.register(erasing.erase_memories)
         hooks.memories_erased.register(erasing.erase_remaining)
+        hooks.quotes_erased.register(erasing.erase_ids)
         pre_delete.connect(conversations.before_deleting, sender=self.get_model("Conversation"))
         hooks.housekeeping.register(conversations.drop_unused_conversations)
         hooks.housekeeping.register(offers.drop_expired_offers)

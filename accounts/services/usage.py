@@ -3,22 +3,31 @@
 from datetime import date
 
 from django.db import transaction
-from django.db.models import F
 
-from accounts.models import TokenUsage, User
+from accounts.models import TokenUsage
 from core import hooks
+from memory import sql
+
+# Each step of a chat is charged twice, and the ORM would take far longer than these do.
+_OWNER = "SELECT id FROM accounts_user WHERE space_id = %(space)s"
+_LOCK = "SELECT true FROM accounts_user WHERE id = %(user)s FOR NO KEY UPDATE"
+_CHARGE = """
+INSERT INTO accounts_tokenusage AS used (user_id, day, purpose, tokens)
+SELECT %(user)s::int8, %(day)s::date, %(purpose)s, %(tokens)s::int8
+WHERE %(limit)s::int8 IS NULL OR %(limit)s::int8 > (
+    SELECT coalesce(sum(tokens), 0) FROM accounts_tokenusage
+    WHERE user_id = %(user)s::int8 AND day = %(day)s::date AND tokens > 0
+)
+ON CONFLICT (user_id, day, purpose) DO UPDATE SET tokens = used.tokens + excluded.tokens
+RETURNING true
+"""
 
 
 @transaction.atomic
 def charge_tokens(space_id: int, purpose: str, day: date, tokens: int, limit: int | None) -> bool:
+    row = {"user": _account(space_id), "day": day, "purpose": purpose, "tokens": tokens}
     # The user's row orders the charges of every purpose.
-    user = User.objects.select_for_update(no_key=True).filter(pk=_account(space_id)).first()
-    if not user or (limit is not None and sum(_used_by(user.pk, day).values()) >= limit):
-        return False
-    row = {"user": user, "day": day, "purpose": purpose}
-    if not TokenUsage.objects.filter(**row).update(tokens=F("tokens") + tokens):
-        TokenUsage.objects.create(**row, tokens=tokens)
-    return True
+    return bool(sql.fetch(_LOCK, row) and sql.fetch(_CHARGE, row | {"limit": limit}))
 
 
 def tokens_used(space_id: int, day: date) -> dict[str, int]:
@@ -27,8 +36,9 @@ def tokens_used(space_id: int, day: date) -> dict[str, int]:
 
 def _account(space_id: int) -> int:
     """The user's primary key, or 0 if the space has none."""
-    own = User.objects.filter(space_id=space_id).values_list("pk", flat=True).first()
-    return own or next(filter(None, (ask(space_id) for ask in hooks.space_account)), 0)
+    if own := sql.fetch(_OWNER, {"space": space_id}):
+        return int(own[0][0])
+    return next(filter(None, (ask(space_id) for ask in hooks.space_account)), 0)
 
 
 def _used_by(user_id: int, day: date) -> dict[str, int]:

@@ -5,12 +5,24 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from agents_app.callers import acting_as
-from agents_app.models import Agent, Conversation, Grant
+from agents_app.callers import acting_as, no_such_agent
+from agents_app.models import Agent, Conversation
+from core import hooks
 from core.arguments import storable
 from core.caller import Caller
 from core.errors import NotFound
+from memory import sql
+from memory.models import Space
+
+# These run before each event, step or call, and the ORM would take ten times as long.
+_AGENT = "SELECT name, role, capabilities, paused_at FROM agents_app_agent WHERE id = %(agent)s"
+_GRANTED = """
+SELECT a.space_id, g.collection FROM agents_app_grant g JOIN agents_app_agent a ON a.id = g.owner_id
+WHERE g.grantee_id = %(agent)s AND g.permission = 'read'
+  AND (g.expires_at IS NULL OR g.expires_at > %(now)s)
+"""
 
 
 def no_such_conversation() -> NotFound:
@@ -64,6 +76,29 @@ class Reach:
 
 
 def reach_of(own: Caller) -> Reach:
-    held = Grant.objects.in_force().filter(grantee=own.agent_id, permission=Grant.Permission.READ)
-    granted = held.values_list("owner__space", "collection")
+    granted = sql.fetch(_GRANTED, {"agent": own.agent_id, "now": timezone.now()})
     return Reach(frozenset([*granted, *((space.pk, None) for space in own.shared)]))
+
+
+def owners_reach(owner: Caller, agent: Agent, borrowed: Iterable[Any]) -> Reach:
+    """An owner may open every agent's space, but can lose an organisation's."""
+    spaces = {space for space, _ in borrowed}
+    if spaces:
+        read = [each.pk for each in (*owner.shared, *hooks.widened(bare(agent)).shared)]
+        lost = Space.objects.filter(pk__in=spaces, agent=None).exclude(pk__in=read)
+        spaces -= set(lost.values_list("pk", flat=True))
+    return Reach(frozenset((space, None) for space in spaces))
+
+
+def bare(agent: Agent) -> Caller:
+    """Stands for the agent even once its key is refused. It can call nothing."""
+    return Caller(
+        agent.space.ref, frozenset(), user_id=agent.user_id, agent_id=agent.pk, door="chat"
+    )
+
+
+def refresh(agent: Agent) -> None:
+    """Read again what its owner can change."""
+    if not (rows := sql.fetch(_AGENT, {"agent": agent.pk})):
+        raise no_such_agent(agent.name)
+    agent.name, agent.role, agent.capabilities, agent.paused_at = rows[0]

@@ -42,8 +42,11 @@ def read_conversation(*, caller: Caller, uid: str) -> ConversationData:
     conversation = access.find(caller, uid, lock=True)
     journal.reap(conversation)
     turns = list(conversation.turns.order_by("number"))
-    # An owner may open every one of their agents' spaces anyway.
-    reach = None if caller.agent_id is None else access.reach_of(caller)
+    if caller.agent_id is None:
+        borrowed = [place for turn in turns for place in turn.borrowed]
+        reach = access.owners_reach(caller, conversation.agent, borrowed)
+    else:
+        reach = access.reach_of(caller)
     return {
         **presenting.summary(conversation, turns[0].message if turns else None),
         "seq": conversation.seq,

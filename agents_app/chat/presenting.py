@@ -1,19 +1,23 @@
 """Rows as the shapes that chat answers with."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from django.db.models.functions import Left
-
-from agents_app.chat.access import Reach
+from agents_app.chat.access import Reach, bare
 from agents_app.chat.shapes import PartData, Summary, TurnData, UsedMemory
 from agents_app.models import Conversation, Part, Turn
+from core import hooks
 from core.registry import all_tools
-from memory.models import Memory
+from memory import sql
 from memory.rendering import one_line
 
 TITLE_CHARS = 80
-_EXCERPT_CHARS = 200
+_USED = """
+SELECT m.uid, s.uid, a.name, left(m.text, 200)
+FROM memory_memory m JOIN memory_space s ON s.id = m.space_id
+LEFT JOIN agents_app_agent a ON a.space_id = s.id
+WHERE m.uid = ANY(%(uids)s::text[])
+"""
 
 
 def summary(conversation: Conversation, opening: str | None) -> Summary:
@@ -78,21 +82,17 @@ def _part(part: Part, titles: Mapping[str, str], used: Mapping[str, UsedMemory])
     }
 
 
-def _used(conversation: Conversation, uids: Iterable[str]) -> dict[str, UsedMemory]:
-    rows = Memory.objects.filter(uid__in=uids).values_list(
-        "uid",
-        "space",
-        "space__uid",
-        "space__agent__name",
-        "space__name",
-        Left("text", _EXCERPT_CHARS),
-    )
+def _used(conversation: Conversation, uids: set[str]) -> dict[str, UsedMemory]:
+    rows = sql.fetch(_USED, {"uids": sql.text_array(uids)}) if uids else []
+    agent = conversation.agent
+    is_shared = any(name is None for _, _, name, _ in rows)
+    owners = hooks.widened(bare(agent)).owners if is_shared else {}
     return {
         uid: {
             "id": uid,
-            "space": space_uid,
-            "owner": None if space == conversation.agent.space_id else agent or name or space_uid,
+            "space": space,
+            "owner": None if space == agent.space.uid else name or owners.get(space, "Shared"),
             "text": one_line(text),
         }
-        for uid, space, space_uid, agent, name, text in rows
+        for uid, space, name, text in rows
     }

@@ -6,21 +6,24 @@ from datetime import timedelta
 from time import monotonic
 from typing import Any, Self
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models.functions import Now
 
 from agents_app.chat import access, journal
 from agents_app.chat.presenting import parts_data
 from agents_app.chat.shapes import Emit, Event
-from agents_app.models import Conversation, Part, Turn
+from agents_app.models import Part, Turn
 from core.caller import Caller
+from core.errors import FerneryError
 from core.llm import release_connection
+from memory import sql
 
 HEARTBEAT_SECONDS = 0.5
 
-# These two run many times a second for each turn, so each is one statement.
+# These run many times for each turn, and the ORM would take far longer than they do.
+_LOCK = "SELECT seq FROM agents_app_conversation WHERE id = %(conversation)s FOR UPDATE"
 _RENEW = """
-UPDATE agents_app_turn SET leased_until = statement_timestamp() + %(lease)s
+UPDATE agents_app_turn SET leased_until = statement_timestamp() + %(lease)s, tokens = %(tokens)s
 WHERE id = %(turn)s AND status = 'running'
 """
 # Whoever ends a turn also moves `seq` on, so an unchanged `seq` proves that it still runs.
@@ -50,11 +53,7 @@ class Recorder:
     ) -> None:
         self.turn, self.conversation = turn, turn.conversation
         self._build_caller, self._emit, self._should_stop = build_caller, emit, should_stop
-        agent = self.conversation.agent
-        self.on_the_wire = Caller(
-            agent.space.ref, frozenset(), user_id=agent.user_id, agent_id=agent.pk, door="chat"
-        )
-        """Stands for the agent even once its key is refused. It can call nothing."""
+        self._admitted: Caller | None = None
         self._parts = 0
         self._open: Part | None = None
         self._renewed_at = monotonic()
@@ -77,7 +76,11 @@ class Recorder:
         """The agent as its key, its owner's sign-in and its own settings now allow."""
         self.renew()
         given = self._build_caller()
-        self.conversation.agent = access.find(given, self.conversation.uid).agent
+        # Who may read a conversation depends on nothing else that can change.
+        if given != self._admitted:
+            access.find(given, self.conversation.uid)
+            self._admitted = given
+        access.refresh(self.conversation.agent)
         return access.speaker_in(given, self.conversation)
 
     def renew(self, extra: timedelta = timedelta()) -> None:
@@ -98,7 +101,6 @@ class Recorder:
     def end_text(self, whole: str, *, tokens: int = 0) -> None:
         """Close the text that `write` was given, as `whole`."""
         self.turn.tokens += tokens
-        Turn.objects.filter(pk=self.turn.pk).update(tokens=self.turn.tokens)
         if self._open:
             self.change(self._open, text=whole, state=Part.State.DONE)
         elif whole:
@@ -128,16 +130,14 @@ class Recorder:
                 }
             )
 
-    def finish(self, status: Turn.Status, code: str = "", notice: str = "") -> None:
+    def finish(self, failure: FerneryError | None) -> None:
         with self._locked() as events:
-            journal.end(self.turn, status, code, notice)
+            journal.finish(self.conversation, self.turn, failure)
             events.append(journal.turn_event(self.conversation, self.turn))
 
     def _append(self, part: Part, text: str) -> None:
         row = self.conversation
-        self._execute(
-            _APPEND, lease=journal.LEASE, conversation=row.pk, seq=row.seq, part=part.pk, text=text
-        )
+        self._execute(_APPEND, conversation=row.pk, seq=row.seq, part=part.pk, text=text)
         row.seq += 1
         offset, part.text = len(part.text), part.text + text
         self._emit(
@@ -153,24 +153,24 @@ class Recorder:
         )
 
     def _execute(self, statement: str, **values: Any) -> None:
-        with connection.cursor() as cursor:
-            cursor.execute(statement, {"turn": self.turn.pk, **values})
-            is_running = cursor.rowcount > 0
+        is_running = self._renewing(statement, **values)
         release_connection()
-        self._renewed_at = monotonic()
         if not is_running:
             raise Ended
+
+    def _renewing(self, statement: str, **values: Any) -> bool:
+        given = {"turn": self.turn.pk, "lease": journal.LEASE, "tokens": self.turn.tokens}
+        self._renewed_at = monotonic()
+        return bool(sql.fetch(f"{statement} RETURNING true", given | values))
 
     @contextmanager
     def _locked(self) -> Iterator[list[Event]]:
         events: list[Event] = []
         with transaction.atomic():
-            row = Conversation.objects.select_for_update().filter(pk=self.conversation.pk)
-            seq = row.values_list("seq", flat=True).first()
-            running = Turn.objects.filter(pk=self.turn.pk, status=Turn.Status.RUNNING)
-            if seq is None or not running.update(leased_until=Now() + journal.LEASE):
+            rows = sql.fetch(_LOCK, {"conversation": self.conversation.pk})
+            if not (rows and self._renewing(_RENEW)):
                 raise Ended
-            self.conversation.seq = seq
+            (self.conversation.seq,) = rows[0]
             yield events
         release_connection()
         for event in events:
@@ -178,5 +178,7 @@ class Recorder:
 
     def _heed_shutdown(self) -> None:
         if self._should_stop():
-            self.finish(Turn.Status.INTERRUPTED, "interrupted", journal.INTERRUPTED)
+            with self._locked() as events:
+                journal.interrupt(self.conversation, self.turn)
+                events.append(journal.turn_event(self.conversation, self.turn))
             raise Ended

@@ -26,7 +26,7 @@ class PartData(TypedDict):
     kind: Literal["text", "tool"]
     state: str
     """`running`, `done`, `failed`; or, with no text and no arguments, `erased` (a memory was
-    deleted) or `withheld` (it drew on a grant that has ended)."""
+    deleted) or `withheld` (it drew on a grant or a department that is no longer read)."""
     text: str
     """Markdown for `render_markdown`; for a tool, its result or error, as plain text."""
     tool: str | None

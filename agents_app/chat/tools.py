@@ -1,6 +1,7 @@
 """Which tools chat offers, and running one call of them."""
 
 import json
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -16,36 +17,11 @@ from core.arguments import storable
 from core.caller import Caller
 from core.errors import FerneryError, Forbidden, InvalidArgument
 from core.registry import Effect, Tool
-from core.schema import prompt_schema
 
 _NEVER = {"delete", "transfer", "manage"}
 _NAME_CHARS = 64
-# Every step pays for every tool's schema. These still work, but a conversation rarely needs them.
-_UNLISTED = frozenset(
-    [
-        "attachments",
-        "beam",
-        "entities",
-        "evidence",
-        "explain",
-        "external_id",
-        "importance",
-        "intent",
-        "kinds",
-        "known_at",
-        "metadata",
-        "min_relevance",
-        "page",
-        "redact",
-        "rerank",
-        "spaces",
-        "thread",
-        "types",
-        "url",
-        "verified_at",
-        "where",
-    ]
-)
+# `attachments` imports files and erases them; the others are for a person to decide.
+_NEVER_GIVEN = ("attachments", "impersonal", "redact")
 
 
 class Outcome(NamedTuple):
@@ -68,11 +44,6 @@ def offered(caller: Caller) -> list[Tool]:
     ]
 
 
-def described(tool: Tool) -> dict[str, Any]:
-    schema = _listed(prompt_schema(tool))
-    return {"name": tool.name, "description": tool.description, "parameters": schema}
-
-
 def run_call(recorder: Recorder, name: str, arguments: str) -> Outcome:
     """A refusal is an outcome like any other. Only a caller that has lost its access raises."""
     caller = recorder.caller()
@@ -86,7 +57,7 @@ def run_call(recorder: Recorder, name: str, arguments: str) -> Outcome:
         text = _within_limit(error.message)
         recorder.change(part, state=Part.State.FAILED, code=error.code, text=text)
         return Outcome(text, None)
-    drawn = sources.note(recorder.turn, reach, result)
+    drawn = sources.note(recorder.turn, caller, reach, result)
     erase_ids(drawn.vanished)
     text = _within_limit(result.text)
     recorder.change(part, state=Part.State.DONE, text=text, memories=drawn.memories, ms=result.ms)
@@ -98,6 +69,7 @@ def _call(caller: Caller, name: str, arguments: str) -> registry.Result:
         if name not in {tool.name for tool in offered(caller)}:
             raise Forbidden(f"The tool {name[:_NAME_CHARS]!r} is not offered in this chat.")
         given = _parse(arguments)
+        _check_given(given)
     except FerneryError as error:
         # The wire outlives the conversation, so it gets no name that the model made up.
         is_known = any(tool.name == name for tool in registry.all_tools())
@@ -115,20 +87,24 @@ def _parse(arguments: str) -> Any:
         ) from None
 
 
+def _check_given(given: Any) -> None:
+    """Tools also take an object or a list that was written as a JSON string."""
+    waiting = [given]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+            with suppress(RecursionError, ValueError):
+                waiting.append(json.loads(value))
+        elif isinstance(value, list):
+            waiting += value
+        elif isinstance(value, dict):
+            if barred := next((name for name in _NEVER_GIVEN if name in value), None):
+                raise Forbidden(f"The argument {barred!r} is not offered in this chat.")
+            waiting += [value[name] for name in ("items", "messages") if name in value]
+
+
 def _within_limit(text: str) -> str:
     if len(text) > limits.CHAT_RESULT_CHARS:
         note = f"\n[Cut short: it has {len(text):,} characters. Ask for less.]"
         text = text[: limits.CHAT_RESULT_CHARS - len(note)] + note
     return str(storable(text))
-
-
-def _listed(schema: dict[str, Any]) -> dict[str, Any]:
-    if "items" in schema:
-        return schema | {"items": _listed(schema["items"])}
-    if "properties" not in schema:
-        return schema
-    hidden = _UNLISTED.difference(schema.get("required", ()))
-    kept = {
-        name: _listed(each) for name, each in schema["properties"].items() if name not in hidden
-    }
-    return schema | {"properties": kept}

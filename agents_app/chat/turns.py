@@ -3,19 +3,24 @@
 from typing import Annotated, NamedTuple
 
 from django.db import transaction
-from django.db.models import Max
 from django.db.models.functions import Now
 from django.utils import timezone
 from pydantic import StringConstraints
 
 from agents_app.chat import access, journal
 from agents_app.chat.shapes import Emit
-from agents_app.models import Conversation, Turn
+from agents_app.models import Turn
 from core import limits
 from core.arguments import Arguments, Name, parse_arguments
 from core.caller import Caller
 from core.errors import Conflict, TooLarge
 from core.secrets import redact
+from memory import sql
+
+_STATE = """
+SELECT coalesce(max(number), 0), bool_or(status = 'running'), bool_or(client_id = %(id)s)
+FROM agents_app_turn WHERE conversation_id = %(row)s
+"""
 
 
 class _Message(Arguments):
@@ -47,14 +52,18 @@ def post_message(
     with transaction.atomic():
         row = access.find(caller, conversation, lock=True)
         access.speaker_in(caller, row)
-        journal.reap(row)
-        if earlier := row.turns.filter(client_id=given.client_id).first():
+        last, is_running, is_known = sql.fetch(_STATE, {"row": row.pk, "id": given.client_id})[0]
+        if is_running and journal.reap(row):
+            is_running = False
+        if is_known:
+            earlier = row.turns.get(client_id=given.client_id)
             if earlier.message not in ("", message):
                 raise Conflict("This client_id was used for another message. Send a new one.")
             return Posted(earlier.uid, is_new=False)
+        _check_room(last, is_running)
         turn = Turn.objects.create(
             conversation=row,
-            number=_next_number(row),
+            number=last + 1,
             client_id=given.client_id,
             message=message,
             leased_until=Now() + journal.LEASE,
@@ -75,16 +84,14 @@ def request_stop(*, caller: Caller, conversation: str, emit: Emit) -> bool:
         row = access.find(caller, conversation, lock=True)
         if not (turn := row.turns.filter(status=Turn.Status.RUNNING).first()):
             return False
-        journal.end(turn, Turn.Status.STOPPED)
+        journal.stop(row, turn)
         event = journal.turn_event(row, turn)
     emit(event)
     return True
 
 
-def _next_number(conversation: Conversation) -> int:
-    if conversation.turns.filter(status=Turn.Status.RUNNING).exists():
+def _check_room(last: int, is_running: bool) -> None:
+    if is_running:
         raise Conflict("The last message is still being answered. Wait for it, or stop it.")
-    last = conversation.turns.aggregate(last=Max("number", default=0))["last"]
     if last >= limits.CHAT_TURNS:
         raise TooLarge(f"A conversation holds {limits.CHAT_TURNS} messages. Start a new one.")
-    return last + 1

@@ -19,6 +19,7 @@ from core.arguments import parse_arguments, storable
 from core.caller import CAPABILITIES, Caller
 from core.errors import Conflict, Forbidden
 from core.ids import bare_id
+from memory import sql
 from memory.models import Space
 from memory.rendering import one_line
 from memory.writing.deleting import delete_space, erase_collection
@@ -132,7 +133,10 @@ def erase_space(*, instance: Agent, **_: Any) -> None:
 
 
 def account_of_space(space_id: int) -> int | None:
-    return Agent.objects.filter(space=space_id).values_list("user", flat=True).first()
+    rows = sql.fetch(
+        "SELECT user_id FROM agents_app_agent WHERE space_id = %(pk)s", {"pk": space_id}
+    )
+    return rows[0][0] if rows else None
 
 
 def _to_change(caller: Caller, name_or_id: str) -> Agent:

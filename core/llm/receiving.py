@@ -18,6 +18,7 @@ from core.llm.errors import ModelDown, ModelSlow, PromptRefused
 from core.llm.transport import CONNECT_SECONDS, failure, is_about_prompt
 
 TICK_SECONDS = 0.1
+_RESTING = 0.9
 _MOST_BYTES = 16 * 1024**2
 
 
@@ -64,9 +65,14 @@ class Receiver:
     def _run(self, body: Any, connect: float) -> Reply:
         with closing(asyncio.new_event_loop()) as loop:
             task = loop.create_task(self._endpoint.stream(body, self._take, connect=connect))
+            had = 0
             try:
                 while True:
-                    loop.run_until_complete(asyncio.wait([task], timeout=TICK_SECONDS))
+                    # While words flow, reading a tick's worth at once spares a wake-up for each.
+                    rest = TICK_SECONDS * _RESTING if self._bytes > had else 0
+                    sleep(rest)
+                    had = self._bytes
+                    loop.run_until_complete(asyncio.wait([task], timeout=TICK_SECONDS - rest))
                     if task.done():
                         return task.result()
                     self._tick()

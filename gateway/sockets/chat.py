@@ -8,12 +8,14 @@ from django.db.models.functions import Now
 
 from agents_app.chat import access, conversations, turns
 from agents_app.chat.shapes import Emit
+from agents_app.models import Agent
 from agents_app.pages.chat.dressing import Dresser
 from agents_app.services.agents import find_agent
+from agents_app.wire.recording import record
 from core import llm
 from core.arguments import Arguments, Name, parse_arguments, storable
 from core.caller import Caller
-from core.errors import FerneryError, InvalidArgument, NotFound
+from core.errors import FerneryError, Forbidden, InvalidArgument, NotFound
 from gateway.sockets import replies
 from gateway.sockets.base import Socket
 from gateway.sockets.frames import Frame
@@ -36,19 +38,27 @@ class ChatSocket(Socket):
     door = "chat"
     streamed = frozenset({"chat.delta"})
 
+    _agent: Agent
+
     def __init__(self) -> None:
-        self._agent_id = ""
+        self._has_agent = False
         self._uid = ""
         self._seq = 0
         self._reader: Caller | None = None
         self._is_running = self._has_heard = False
 
     def admit(self, caller: Caller) -> Caller:
-        self._agent = find_agent(
-            caller, self._agent_id or self.scope["url_route"]["kwargs"]["agent"]
-        )
-        self._agent_id = self._agent.uid
-        access.speaker(caller, self._agent)
+        if self._has_agent:
+            access.refresh(self._agent)
+        else:
+            self._agent = find_agent(caller, self.scope["url_route"]["kwargs"]["agent"])
+            self._has_agent = True
+        try:
+            access.speaker(caller, self._agent)
+        except Forbidden as refusal:
+            target = None if caller.agent_id else self._agent
+            record(caller, action="chat", target=target, error=refusal)
+            raise
         return caller
 
     async def opened(self) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from django.db.models import Q
 
+from core import hooks
 from orgs.claims.storing import worded
 from orgs.lineage.tracing import root_fall
-from orgs.models import Basis, Claim, Evidence, Release, Root
+from orgs.models import Basis, Claim, Evidence, Release, Root, Verification
 
 
 def forget_memories(pks: Sequence[int]) -> None:
@@ -39,9 +40,13 @@ def _erase_claims(pks: set[int]) -> None:
                 level.add(claim.pk)
         Claim.objects.filter(pk__in=level).update(**worded(""))
         Release.objects.filter(claim__in=level).delete()
-        for claim in Claim.objects.filter(pk__in=level):
-            claim.verifications.all().delete()
         answers = set(Claim.objects.filter(answer_to__in=level).values_list("pk", flat=True))
         pks, level = pks | answers, level | answers
         wordless |= level
+    uids = list(Claim.objects.filter(pk__in=wordless).values_list("uid", flat=True))
+    verifications = Verification.objects.filter(claim__in=wordless)
+    uids += verifications.values_list("uid", flat=True)
+    for forget in hooks.quotes_erased:
+        forget(uids)
+    verifications.delete()
     Claim.objects.filter(pk__in=pks).delete()

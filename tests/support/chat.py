@@ -5,6 +5,7 @@ from uuid import uuid4
 
 from agents_app.chat import conversations, turns
 from agents_app.chat.loop import run_turn
+from agents_app.models import WireEvent
 from gateway.callers import key_caller
 from tests.support.agents import make_agent
 
@@ -49,6 +50,11 @@ class Chat:
 
 def reply_of(turn):
     return "\n".join(part["text"] for part in turn["parts"] if part["kind"] == "text")
+
+
+def wire():
+    rows = WireEvent.objects.filter(door="chat").order_by("pk")
+    return list(rows.values_list("action", "error"))
 
 
 def followed(snapshot, events):

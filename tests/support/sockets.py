@@ -13,6 +13,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from config.server.roles import SOCKET_OPTIONS
+from core.llm import receiving
 from gateway.asgi import Gateway
 from tests.support.server import eventually
 
@@ -132,8 +133,9 @@ class WebApp:
 
 
 @pytest.fixture
-def new_web_app(transactional_db, hashed, settings):
+def new_web_app(transactional_db, hashed, settings, monkeypatch):
     settings.ALLOWED_HOSTS = ["127.0.0.1", "localhost", "testserver"]
+    monkeypatch.setattr(receiving, "TICK_SECONDS", 0.01)
     made = []
 
     def make():

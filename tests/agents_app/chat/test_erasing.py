@@ -54,11 +54,14 @@ def test_it_goes_from_the_conversations_of_an_agent_that_asked(chat, bot, owner,
 
 def test_a_decision_goes_too(chat, bot, llm):
     llm.say(Use("decision_record", {"scenario": "A new lock", "choice": "Use zq4471"}), "zq4471.")
-    chat.say("Record that we use zq4471.")
+    llm.say("Sunny.", "We chose zq4471.")
+    for message in ("Record that we use zq4471.", "Weather?", "Which was it?"):
+        chat.say(message)
     (decision,) = bot.call("decision_recall", situation="A new lock")["precedents"]
 
     bot.call("memory_delete", id=decision["id"])
 
+    assert replies(chat) == ["", "Sunny.", ""]
     assert tables_holding("zq4471") == []
 
 
@@ -85,4 +88,54 @@ def test_whichever_tool_read_it(bot, llm):
     bot.call("memory_delete", id=uid)
 
     assert {"memory_context", "memory_describe", "memory_history", "decision_recall"} <= set(showed)
+    assert tables_holding("zq4471") == []
+
+
+def replies(chat):
+    return [reply_of(turn) for turn in chat.read()["turns"]]
+
+
+def test_a_reply_that_only_shares_a_word_with_it_stays(chat, bot, llm):
+    uid = bot.call("memory_add", text="On winter mornings the gate opens with zq4471.")["id"]
+    later = ["Good morning! Winter is near.", "Oil the gate.", "As I said, zq4471."]
+    llm.say(Use("memory_get", {"id": uid}), "The gate takes zq4471.", *later)
+    for message in ("How do I open the gate?", "Hello", "It squeaks.", "Once more?"):
+        chat.say(message)
+
+    bot.call("memory_delete", id=uid)
+
+    assert replies(chat) == ["", *later[:2], ""]
+
+
+def test_the_reply_that_a_memory_was_taken_from_goes(chat, bot, llm):
+    llm.say(GATE, Use("memory_add", {"text": GATE, "title": "Locks"}), "Stored.")
+    chat.say("Make up a code.")
+    uid = chat.say("Keep that.")["parts"][0]["memories"][0]["id"]
+
+    bot.call("memory_delete", id=uid)
+
+    assert tables_holding("zq4471") == []
+
+
+def test_a_second_deletion_finds_what_came_through_an_erased_reply(chat, bot, llm):
+    uids = [bot.call("memory_add", text=text)["id"] for text in ("Bees swarm in May.", GATE)]
+    llm.say(Use("memory_list"), "Bees, and zq4471.", "Yes, zq4471.")
+    chat.say("What do you know?")
+    chat.say("Sure?")
+
+    bot.call("memory_delete", id=uids[0])
+    assert replies(chat) == ["", "Yes, zq4471."]
+    bot.call("memory_delete", id=uids[1])
+    assert tables_holding("zq4471") == []
+
+
+def test_what_it_said_before_an_edit_goes_too(chat, bot, llm):
+    uid = bot.call("memory_add", text=GATE)["id"]
+    llm.say(Use("memory_get", {"id": uid}), "It is zq4471.", "Yes, zq4471.")
+    chat.say("Gate?")
+    chat.say("Sure?")
+    bot.call("memory_update", id=uid, text="The gate has a padlock.")
+
+    bot.call("memory_delete", id=uid)
+
     assert tables_holding("zq4471") == []

@@ -8,10 +8,10 @@ from queue import SimpleQueue
 import pytest
 from django.db import connections, transaction
 
-from agents_app.chat import conversations, sources
+from agents_app.chat import conversations, recorder, sources
 from core import registry
 from tests.fakes.llm import Pause, Use
-from tests.support.chat import followed, reply_of
+from tests.support.chat import followed, reply_of, wire
 from tests.support.memory import tables_holding
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -66,7 +66,8 @@ def test_a_reader_joins_a_reply_anywhere_without_gap_or_repeat(chat, llm):
         assert followed(snapshot, so_far) == snapshots[-1]["turns"]
 
 
-def test_a_stop_ends_a_stalled_reply_and_keeps_its_start(chat, llm):
+def test_a_stop_ends_a_stalled_reply_and_keeps_its_start(chat, llm, monkeypatch):
+    monkeypatch.setattr(recorder, "HEARTBEAT_SECONDS", 0)
     llm.say(["Half", Pause(), " never sent"])
 
     with running(chat) as until:
@@ -77,6 +78,7 @@ def test_a_stop_ends_a_stalled_reply_and_keeps_its_start(chat, llm):
     assert (turn["status"], reply_of(turn)) == ("stopped", "Half")
     assert chat.events[-1]["turn"] == turn
     assert not chat.stop()
+    assert wire() == [("chat_stopped", "")]
     assert chat.say("Again.")["status"] == "done"
 
 
@@ -86,6 +88,7 @@ def test_a_process_that_shuts_down_leaves_its_turn_interrupted(chat, llm):
     chat.run(chat.post("Go."), should_stop=llm.asked.is_set)
 
     assert chat.read()["turns"][0]["status"] == "interrupted"
+    assert wire() == [("chat", "unavailable")]
 
 
 @pytest.mark.parametrize("deleted", ["memory", "conversation"])
@@ -103,6 +106,7 @@ def test_a_deletion_ends_the_reply_under_way(chat, bot, llm, deleted):
 
     assert "agents_app_part" not in tables_holding("zq4471")
     assert "yes," not in str(chat.events)
+    assert wire() == [("memory_recall", ""), ("chat_stopped", "")]
 
 
 def test_a_call_that_overlaps_an_uncommitted_deletion_keeps_nothing(chat, bot, llm, monkeypatch):

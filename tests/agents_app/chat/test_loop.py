@@ -1,22 +1,22 @@
+import json
+import re
+
 import pytest
 from django.utils import timezone
 
 from accounts.models import ApiKey
 from agents_app.chat import tools
-from agents_app.models import Agent, WireEvent
+from agents_app.chat.describing import described
+from agents_app.models import Agent
 from core import limits, registry
+from core.caller import EVERYDAY_CAPABILITIES, Caller, SpaceRef
 from core.llm import usage_today
 from tests.fakes.llm import HANG_UP, Failure, Use
-from tests.support.chat import Chat, reply_of
+from tests.support.chat import Chat, reply_of, wire
 from tests.support.memory import listed
 
 GATE = "The gate code is 4471."
 RECALL = Use("memory_recall", {"query": "gate code"})
-
-
-def wire():
-    rows = WireEvent.objects.filter(door="chat").order_by("pk")
-    return list(rows.values_list("action", "error"))
 
 
 def test_a_turn_calls_a_tool_and_answers_from_its_result(chat, bot, llm):
@@ -99,6 +99,32 @@ def test_broken_arguments_go_back_to_the_model(chat, llm, arguments, complaint):
     assert wire()[0] == ("memory_recall", "invalid_argument")
 
 
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("memory_update", {"id": "a" * 12, "attachments": []}),
+        ("memory_add", {"text": GATE, "impersonal": True}),
+        ("memory_add_many", {"items": json.dumps([{"text": GATE, "redact": False}])}),
+    ],
+)
+def test_no_argument_erases_files_publishes_or_keeps_secrets(chat, bot, llm, tool, arguments):
+    llm.say(Use(tool, arguments))
+
+    assert chat.say("Go.")["parts"][0]["code"] == "forbidden"
+    assert listed(bot) == []
+
+
+def test_descriptions_are_short_and_name_only_listed_arguments():
+    everyday = tools.offered(Caller(SpaceRef(0, ""), EVERYDAY_CAPABILITIES))
+    assert len(json.dumps([*map(described, everyday)], separators=(",", ":"))) < 10_000
+    for tool in everyday:
+        shown = described(tool)
+        listed = shown["parameters"]["properties"].keys()
+        named = set(re.findall(r"`(\w+)`", shown["description"]))
+        assert named & tool.arguments.model_fields.keys() <= listed
+        assert set(shown["parameters"].get("required", ())) <= listed
+
+
 def test_a_model_that_loops_is_told_to_answer_and_then_stopped(chat, llm):
     llm.default = Use("memory_stats")
 
@@ -161,6 +187,7 @@ def test_a_failure_keeps_what_was_written_and_the_conversation_goes_on(chat, llm
 
     assert (turn["status"], turn["code"], reply_of(turn)) == ("failed", "unavailable", "Half an")
     assert reply_of(chat.say("Again.")) == "OK"
+    assert wire() == [("chat", "unavailable"), ("chat", "")]
 
 
 def test_an_empty_reply_is_a_failure(chat, llm):

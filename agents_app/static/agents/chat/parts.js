@@ -1,7 +1,7 @@
 // Draws one part of a reply. Only `html`, which the server has cleaned, is ever taken as markup.
 const ABSENT = {
   erased: "Erased, because a memory that it held was deleted.",
-  withheld: "Withheld, because the grant that it drew on has ended.",
+  withheld: "Withheld, because access to what it drew on has ended.",
 };
 
 export const mould = (name) =>
