@@ -6,6 +6,7 @@ from rest_framework.routers import SimpleRouter
 from gateway.rest.agents import Agents
 from gateway.rest.collections import Collections
 from gateway.rest.grants import Grants
+from gateway.rest.installations import Installations, Installing
 from gateway.rest.keys import Keys
 from gateway.rest.listings import Listings
 from gateway.rest.orgs import WITHIN_AN_ORGANISATION, Organisations
@@ -20,6 +21,7 @@ RESOURCES = {
     "grants": Grants,
     "orgs": Organisations,
     "skills": Skills,
+    "listings/installed": Installations,
     "listings": Listings,
 }
 
@@ -32,4 +34,6 @@ def resource_routes(*, trailing_slash: bool = True) -> list[URLPattern | URLReso
     for name, nested in WITHIN_AN_ORGANISATION.items():
         basename = f"api-org-{name}" if trailing_slash else f"api-org-{name}-bare"
         router.register(f"api/v1/orgs/(?P<org>[^/.]+)/{name}", nested, basename)
+    basename = "api-install" if trailing_slash else "api-install-bare"
+    router.register("api/v1/listings/(?P<listing>[^/.]+)/install", Installing, basename)
     return router.urls

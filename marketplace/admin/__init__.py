@@ -1,3 +1,3 @@
-from marketplace.admin import listings, moderation
+from marketplace.admin import installations, listings, moderation
 
-__all__ = ["listings", "moderation"]
+__all__ = ["installations", "listings", "moderation"]

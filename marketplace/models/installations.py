@@ -38,6 +38,11 @@ class Installation(models.Model):
         help_text="Its last change, if that was too large for a request.",
     )
 
+    # Added by `installations_of`.
+    offered: int | None
+    waiting: int
+    held: int
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["listing", "space"], name="installation_once"),

@@ -14,6 +14,7 @@ from core.visits import Level
 from memory.conflicts.listing import open_conflicts_in
 from memory.decisions.listing import flagged_among
 from memory.decisions.premises import Viewpoint
+from memory.jobs.running import HANDLED_ABOVE
 from memory.models import UNFINISHED, Conflict, Decision, Job, JobStatus
 from memory.rendering import one_line
 
@@ -98,6 +99,7 @@ def _failures(places: _Places) -> Iterator[Matter]:
         status__in=[*UNFINISHED, JobStatus.DONE, JobStatus.FAILED],
     )
     failed = Job.objects.filter(~Exists(again), space__in=list(places), status=JobStatus.FAILED)
+    failed = failed.exclude(kind__in=list(HANDLED_ABOVE))
     failed = failed.exclude(kind=Job.Kind.DRAFT)
     if not (counts := _counts(failed)):
         return

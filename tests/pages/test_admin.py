@@ -41,7 +41,18 @@ from memory.models import (
 )
 from memory.tree.placing import place_pending
 from tests.pages.markup import words
-from tests.support import agents, chat, claims, drafts, listings, orgs, sharing, skills, wire
+from tests.support import (
+    agents,
+    chat,
+    claims,
+    drafts,
+    installing,
+    listings,
+    orgs,
+    sharing,
+    skills,
+    wire,
+)
 from tests.support.ingest import send
 
 ROOT = Path(config.__file__).parents[1]
@@ -104,6 +115,7 @@ def _every_row(_rows, owner):
     claims.admin_rows(owner)
     orgs.admin_rows(owner)
     listings.admin_rows(owner)
+    installing.admin_rows(owner)
     skills.admin_rows(owner)
     drafts.admin_rows(owner)
 

@@ -15,6 +15,7 @@ from config.demo.areas import (
     decisions,
     files,
     graph,
+    installed,
     knowledge,
     listings,
     organisation,
@@ -39,4 +40,5 @@ AREAS: list[tuple[str, Callable[[Client], None]]] = [
     ("claims", claims.fill),
     ("skills", skills.fill),
     ("listings", listings.fill),
+    ("installed", installed.fill),
 ]
