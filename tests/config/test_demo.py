@@ -55,7 +55,9 @@ def test_the_demo_fills_every_page_once_and_keeps_the_visitors_edits(new_server,
         memories = client.call("memory_list", limit=1000).data["items"]
         assert len(memories) > 250
         written = [each for each in memories if "derived_as" not in each["metadata"]]
-        assert all("invented" in each["tags"] for each in written)
+        assert all("invented" in each["tags"] for each in written if not each["origin"])
+        installed = client.resource("GET", "listings/installed")["results"]
+        assert [(each["memories"], each["rules_waiting"]) for each in installed] == [(7, 0), (7, 2)]
         assert client.call("memory_describe", id="semantic").data["children"]
         edges = {each["kind"] for each in client.call("memory_graph", limit=400).data["edges"]}
         assert edges >= {"cause", "nest", "wiki", "duplicate", "conflict", "time"}
