@@ -1,0 +1,1 @@
+"""Plans, the free plan's ceiling, and Stripe."""

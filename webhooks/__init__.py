@@ -1,0 +1,1 @@
+"""Tells other programs what happened in a space."""
