@@ -2,7 +2,7 @@ from allauth.account import views as allauth
 from django.urls import path
 
 from accounts.pages import keys, signin
-from core.pages import NavEntry, Panel, navigation, panels
+from core.pages import NavEntry, Panel, Tab, account_tabs, navigation, panels
 
 # allauth's other views depend on e-mail, which a server may not have.
 urlpatterns = [
@@ -21,4 +21,5 @@ urlpatterns = [
 ]
 
 navigation.add(NavEntry(label="Keys", icon="key-round", route="keys", section="Connect", order=700))
+account_tabs.add(Tab(label="Security", route="account_change_password", order=100))
 panels.add(Panel(template="keys/panel.html", context=keys.keys_panel, order=700))

@@ -27,6 +27,18 @@ class NavEntry:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Tab:
+    """A part of the account area, whose pages extend `account/frame.html`."""
+
+    label: str
+    route: str
+    """The name of a URL that takes no arguments. The tab is current at any address under it."""
+    order: int
+    """Security is 100 and Devices 200."""
+    visible: Callable[[HttpRequest], bool] = lambda request: True
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Panel:
     template: str
     context: Callable[[Caller], dict[str, Any] | None]
@@ -81,7 +93,7 @@ class Waiting:
     order: int
 
 
-T = TypeVar("T", NavEntry, Panel, MemoryPanel, Waiting)
+T = TypeVar("T", NavEntry, Tab, Panel, MemoryPanel, Waiting)
 
 
 class Ordered(Generic[T]):
@@ -96,6 +108,7 @@ class Ordered(Generic[T]):
 
 
 navigation: Ordered[NavEntry] = Ordered()
+account_tabs: Ordered[Tab] = Ordered()
 panels: Ordered[Panel] = Ordered()
 memory_panels: Ordered[MemoryPanel] = Ordered()
 waiting: Ordered[Waiting] = Ordered()

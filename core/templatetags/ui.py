@@ -18,7 +18,7 @@ from django.utils.html import format_html, format_html_join
 from lucide.templatetags.lucide import lucide
 
 from core import limits
-from core.pages import NavEntry, navigation, url_in, visit_of
+from core.pages import NavEntry, account_tabs, navigation, url_in, visit_of
 from core.pages.fields import as_tag
 from core.pages.visiting import Allowed, is_visitable
 
@@ -55,6 +55,14 @@ def side_navigation(request: HttpRequest) -> dict[str, Any]:
         sections.setdefault(entry.section, []).append((entry, url))
     above = [url for _, url in links if request.path.startswith(url)]
     return {"sections": list(sections.items()), "current": max(above, key=len, default=None)}
+
+
+@register.inclusion_tag("account/parts/tabs.html")
+def account_navigation(request: HttpRequest) -> dict[str, Any]:
+    """A page that is under no tab's address belongs to the first."""
+    links = [(tab.label, reverse(tab.route)) for tab in account_tabs if tab.visible(request)]
+    above = [url for _, url in links if request.path.startswith(url)]
+    return {"links": links, "current": max(above, key=len, default=links[0][1])}
 
 
 @register.simple_tag
