@@ -9,6 +9,7 @@ from django.http import HttpRequest
 
 from core.caller import Caller
 from core.errors import FerneryError
+from core.holdings import Consequence, Exported
 from core.visits import Destination, Visit
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -98,6 +99,28 @@ False, and nothing added, if the account had reached the limit or the space has 
 
 tokens_used: Hook[Callable[[int, date], dict[str, int]]] = Hook()
 """The language-model tokens that a space's account used on a day, by purpose."""
+
+audited: Hook[Callable[[Any], None]] = Hook()
+"""Stores a `core.audit.Audited`. Apps call `core.audit.audit`."""
+
+account_exporting: Hook[Callable[[int], Iterable[Exported]]] = Hook()
+"""Given a user's primary key, this app's part of "export everything". It holds no secret."""
+
+account_consequences: Hook[Callable[[int], Iterable[Consequence]]] = Hook()
+"""Given a user's primary key, what deleting the account would do. It changes nothing."""
+
+account_deleting: Hook[Callable[[int], None]] = Hook()
+"""Called with a user's primary key as the account is closed, before any of its rows go.
+
+It runs once no app has named an obstacle, inside the closing transaction. Raising a
+`FerneryError` refuses: the account stays as it was, and its owner is shown the message.
+"""
+
+account_erasing: Hook[Callable[[int], None]] = Hook()
+"""Called with a closed account's primary key, in the transaction that deletes its row.
+
+It erases what no cascade would: rows that name the person without a foreign key.
+"""
 
 
 def widened(caller: Caller) -> Caller:
