@@ -22,6 +22,7 @@ class OrgsConfig(AppConfig):
         hooks.housekeeping.register(asking.sweep)
         hooks.memories_erasing.register(erasing.forget_memories)
         hooks.quoted_models.register(lambda: self.get_model("Claim"))
+        hooks.quoted_models.register(lambda: self.get_model("Activity"))
         hooks.memory_changed.register(roots.note_rewording)
         hooks.memories_erasing.register(following.forget)
         hooks.memory_changed.register(following.follow_change)

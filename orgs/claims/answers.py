@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from memory.text.words import fold
 from orgs.activity import actor_name
-from orgs.claims import asking, chaining, disagreements
+from orgs.claims import asking, chaining, disagreements, entities
 from orgs.claims.access import Holder
-from orgs.claims.gathering import RELEASED, entities_in
+from orgs.claims.finding import names_in
+from orgs.claims.gathering import RELEASED
 from orgs.claims.presenting import claim_data
 from orgs.claims.shapes import Answer, ChainData, ClaimData, Incoming, QuestionHead
 from orgs.lineage.tracing import trace
@@ -113,13 +113,17 @@ def answer(standing: Standing, question: Question) -> Answer:
 
 
 def _chains(releases: list[Release], claims: list[ClaimData]) -> list[ChainData]:
-    pieces = []
-    written: dict[str, str] = {}
-    for release, claim in zip(releases, claims, strict=True):
-        if claim["status"] in _STANDS:
-            names = {fold(name): name for name in entities_in(release)}
-            written |= names
-            pieces.append(chaining.Piece(claim["id"], claim["owner"], frozenset(names)))
+    names = [name for each in releases for name in names_in(each.claim, each.text)]
+    written = {entities.key(name): name for name in reversed(names)}
+    pieces = [
+        chaining.Piece(
+            claim["id"],
+            claim["owner"],
+            frozenset(key for key, name in written.items() if entities.is_in(name, claim["text"])),
+        )
+        for claim in claims
+        if claim["status"] in _STANDS
+    ]
     return [
         {
             "contributors": list(dict.fromkeys(step.piece.holder for step in steps)),

@@ -10,13 +10,13 @@ from core.arguments import Arguments, EndTime, Id, Name
 Words = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.CLAIM_CHARS)
 ]
-InOrganisation = Annotated[Name | None, Field(description="Needed only if you are in several.")]
+InOrganisation = Annotated[Name | None, Field(description="If you are in several.")]
 
 
 class AskArguments(Arguments):
     question: Words = Field(validation_alias=AliasChoices("question", "query"))
     departments: list[Name] = Field(
-        [], max_length=limits.QUESTION_TARGETS, description="Names or ids; all in scope if omitted."
+        [], max_length=limits.QUESTION_TARGETS, description="Default: all in scope."
     )
     scope: Name | None = Field(None, description="A department, with all beneath it.")
     budget: int = Field(20, ge=1, le=limits.QUESTION_BUDGET, description="The most claims.")
@@ -32,7 +32,7 @@ class QuestionsArguments(Arguments):
 class ReplyArguments(Arguments):
     id: Id
     approve: list[Id] | None = Field(
-        None, max_length=limits.QUESTION_BUDGET, description="Claims that may leave; no other does."
+        None, max_length=limits.QUESTION_BUDGET, description="Claims that may leave."
     )
     decline: bool = False
 
@@ -44,8 +44,10 @@ class ReplyArguments(Arguments):
 
 
 class ClaimsArguments(Arguments):
-    id: Id | None = Field(None, description="A claim, or a pointer to evidence.")
-    show: Literal["claims", "disagreements", "bridges"] = "claims"
+    id: Id | None = Field(None, description="A claim or evidence.")
+    show: Literal["claims", "disagreements", "bridges"] = Field(
+        "claims", description="bridges: names that link departments."
+    )
     query: Words | None = Field(None, description="Words that each must have.")
     entity: Name | None = None
     kind: Literal["fact", "hypothesis", "prediction"] | None = None
@@ -56,14 +58,12 @@ class ClaimsArguments(Arguments):
 
 class MakeArguments(Arguments):
     text: Words | None = None
-    to: Name | None = Field(
-        None, description="A department, project or 'company'; yours if omitted."
-    )
+    to: Name | None = Field(None, description="A department, project or 'company'.")
     due_at: EndTime | None = Field(None, description="Makes it a prediction.")
     rests_on: list[Id] = Field(
         [], max_length=limits.ROLLED_UP_CLAIMS, description="Makes it a roll-up of these claims."
     )
-    answerable: bool = Field(False, description="An open department may give it to any asker.")
+    answerable: bool = Field(False, description="Askers may be given it.")
     organisation: InOrganisation = None
 
     @model_validator(mode="after")
@@ -78,11 +78,11 @@ class MakeArguments(Arguments):
 class VerifyArguments(Arguments):
     id: Id = Field(description="A claim with question; otherwise a request.")
     question: Words | None = Field(None, description="Must not give the claim away.")
-    verifier: Name | None = Field(None, description="An address; the best one if omitted.")
-    answer: Words | None = Field(None, description="As the verifier: what you know yourself.")
+    verifier: Name | None = Field(None, description="An e-mail. Default: the best.")
+    answer: Words | None = Field(None, description="What you know yourself.")
     decline: bool = False
     verdict: Literal["agrees", "disagrees", "unrelated"] | None = Field(
-        None, description="On an answer that the rules were unsure of."
+        None, description="On an unsure answer."
     )
 
     @model_validator(mode="after")
@@ -96,8 +96,4 @@ class VerifyArguments(Arguments):
 
 class SettleArguments(Arguments):
     id: Id
-    outcome: Literal["held", "failed", "both_hold"]
-
-
-class RetractArguments(Arguments):
-    id: Id = Field(description="A claim, or a request that you answered.")
+    outcome: Literal["held", "failed", "both_hold", "retracted"]

@@ -38,8 +38,18 @@ def chains(pieces: Sequence[Piece]) -> list[list[Step]]:
                 seen.update(piece.id for piece in joined)
                 steps += [Step(piece, step.piece.id, entity) for piece in joined]
         if len({step.piece.holder for step in steps}) > 1:
-            found.append(steps)
+            found.append(_longest_first(steps))
     return found
+
+
+def _longest_first(steps: list[Step]) -> list[Step]:
+    """Each branch to its end, so that the longest reads as one thread, and asides come after."""
+    below: defaultdict[str | None, list[tuple[int, list[Step]]]] = defaultdict(list)
+    for step in reversed(steps):
+        branches = sorted(below[step.piece.id], key=lambda branch: -branch[0])
+        length = 1 + (branches[0][0] if branches else 0)
+        below[step.after].insert(0, (length, [step, *(s for _, rest in branches for s in rest)]))
+    return below[None][0][1]
 
 
 def bridges(pieces: Iterable[Piece]) -> dict[str, list[str]]:

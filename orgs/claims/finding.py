@@ -8,10 +8,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from core import limits
 from core.caller import Caller
 from memory.models import Memory, Space
-from memory.reading.scope import scope_of
+from memory.reading.scope import Scope, scope_of
 from memory.recall.pipeline import recall
-from memory.text.terms import entity_term
-from orgs.claims import wording
+from memory.sql import array
+from orgs.claims import entities, wording
 from orgs.claims.storing import CUT
 from orgs.lineage.tracing import Ground, Lineage, trace
 from orgs.models import Claim, Evidence
@@ -19,7 +19,9 @@ from orgs.models import Claim, Evidence
 # Just under what recall gives a memory for having one of the question's rare words.
 LEAST_RELEVANCE = 0.4
 _CANDIDATES = 100
+_NAMING = 500
 _SHARED = "EXISTS (SELECT 1 FROM orgs_evidence e WHERE e.memory_id = m.id)"
+_DRAWN_ON = "m.id IN (SELECT memory_id FROM orgs_evidence WHERE id = ANY(%(drawn)s::int8[]))"
 _ANSWERABLE = "EXISTS (SELECT 1 FROM orgs_share s WHERE s.memory_id = m.id AND s.answerable)"
 
 
@@ -28,6 +30,14 @@ class Found(NamedTuple):
     text: str
     relevance: float
     drawn_from: int | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return names_in(self.claim, self.text)
+
+
+def names_in(claim: Claim, passage: str) -> list[str]:
+    return [name for name in claim.entities if entities.is_in(name, passage)]
 
 
 class Shelf:
@@ -42,11 +52,14 @@ class Shelf:
         marked = Evidence.objects.filter(claim=OuterRef("pk"), memory__shares__answerable=True)
         return rows.filter(Q(answerable=True) | Exists(marked)) if self.only_answerable else rows
 
+    @property
+    def _memories(self) -> Scope:
+        scope = scope_of(Caller(self.space.ref)).where(_SHARED)
+        return scope.where(_ANSWERABLE) if self.only_answerable else scope
+
     def matching(self, question: str, *, k: int) -> list[Found]:
         """Shared memories by recall, and claims that have no memory by their keywords."""
-        scope = scope_of(Caller(self.space.ref)).where(_SHARED)
-        scope = scope.where(_ANSWERABLE) if self.only_answerable else scope
-        hits = recall(scope, question, k=min(2 * k, limits.HITS))["hits"]
+        hits = recall(self._memories, question, k=min(2 * k, limits.HITS))["hits"]
         by_uid = {hit["id"]: hit for hit in hits if hit["relevance"] >= LEAST_RELEVANCE}
         pks = dict(Memory.objects.filter(uid__in=by_uid).values_list("pk", "uid"))
         terms = set(wording.terms_of(question))
@@ -68,18 +81,35 @@ class Shelf:
                 found.append(Found(claim, claim.text, covered))
         return sorted(found, key=lambda each: -each.relevance)[:k]
 
-    def naming(self, entities: Sequence[str], question: str) -> list[Found]:
-        """Those that also have most of the question's words come first."""
-        rows = self.claims.filter(entity_keys__overlap=[entity_term(name) for name in entities])
-        terms, found = set(wording.terms_of(question)), []
-        for lineage, copies in self._standing(rows[:_CANDIDATES]):
+    def naming(self, names: Sequence[str]) -> list[Found]:
+        """Claims that may speak of one of these, by all or part of it, or without its capital."""
+        wanted = Q(entity_keys__overlap=[t for name in names for t in entities.shorter_terms(name)])
+        for name in names:
+            if terms := wording.terms_of(" ".join(entities.words(name))):
+                wanted |= Q(terms__contains=terms)
+        found = []
+        for lineage, copies in self._standing(self.claims.filter(wanted)[:_NAMING]):
             claim, evidence = lineage.claim, copies[0].evidence if copies else None
             text = claim.text
             if text.endswith(CUT) and evidence and evidence.memory:
-                text = _excerpt(wording.passage_naming(evidence.memory.text, entities))
-            drawn_from = evidence.pk if evidence else None
-            found.append(Found(claim, text, _coverage(claim, terms), drawn_from))
-        return sorted(found, key=lambda each: -each.relevance)
+                text = _excerpt(wording.passage_naming(evidence.memory.text, names))
+            found.append(Found(claim, text, 0, evidence.pk if evidence else None))
+        return found
+
+    def ranked(self, found: Sequence[Found], about: str) -> list[Found]:
+        """The closest in meaning first."""
+        drawn = [each.drawn_from for each in found if each.drawn_from]
+        scope = self._memories.where(_DRAWN_ON, drawn=array(drawn))
+        hits = recall(scope, about, k=limits.HITS, min_relevance=0)["hits"] if drawn else []
+        by_uid = {hit["id"]: hit["relevance"] for hit in hits}
+        uids = dict(Evidence.objects.filter(pk__in=drawn).values_list("pk", "memory__uid"))
+        terms = set(wording.terms_of(about))
+
+        def relevance(one: Found) -> float:
+            return by_uid.get(uids.get(one.drawn_from or 0, ""), _coverage(one.claim, terms))
+
+        scored = [each._replace(relevance=relevance(each)) for each in found]
+        return sorted(scored, key=lambda each: -each.relevance)
 
     def _standing(self, claims: Iterable[Claim]) -> list[tuple[Lineage, list[Ground]]]:
         """Each with its copies that may be answered from. A shared claim needs one."""

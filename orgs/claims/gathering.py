@@ -6,15 +6,15 @@ to it; one that approves its answers is only shown more of its own claims.
 
 from collections.abc import Iterable, Mapping
 from itertools import zip_longest
+from typing import NamedTuple
 
 from django.db import connection, transaction
 from django.utils import timezone
 
 from core import limits
-from memory.text.words import fold
 from orgs import reach
-from orgs.claims import wording
-from orgs.claims.finding import Found, Shelf
+from orgs.claims import entities
+from orgs.claims.finding import Found, Shelf, names_in
 from orgs.lineage.tracing import trace
 from orgs.models import Claim, Department, Evidence, Question, Release, Target
 
@@ -24,15 +24,21 @@ _LEAST_DIRECT = 3
 _PER_ENTITY = 2
 
 
-def entities_in(release: Release) -> list[str]:
-    return [name for name in release.claim.entities if wording.names(release.text, name)]
+class _Lead(NamedTuple):
+    name: str
+    hop: int
+    text: str
+    """Of the claim that named it."""
+
+    def reaches(self, one: Found) -> bool:
+        is_shortened = any(entities.is_in(name, self.name) for name in one.names)
+        return is_shortened or entities.is_in(self.name, one.text)
 
 
 def gather(question: Question, searched: Iterable[Target] = ()) -> None:
     """Search those targets for the question itself, then follow up in all. Safe to repeat."""
     if question.expires_at <= timezone.now():
         return
-    # Half of the budget is left for follow-ups.
     k = max(_LEAST_DIRECT, question.budget // 2 // (question.targets.count() or 1))
     terms = _terms(question)
     direct = {
@@ -43,9 +49,12 @@ def gather(question: Question, searched: Iterable[Target] = ()) -> None:
     with transaction.atomic():
         if Question.objects.select_for_update().filter(pk=question.pk):
             answer = _Answer(question)
-            answer.add({t: [(0, one) for one in found] for t, found in direct.items()})
-            while answer.add(answer.follow_ups()):
-                pass
+            matches = {t: [(0, one) for one in found] for t, found in direct.items()}
+            # Follow-ups have the first call on half of the budget.
+            for spared in (question.budget // 2, 0):
+                answer.add(matches, spared=spared)
+                while answer.add(answer.follow_ups()):
+                    pass
 
 
 def _terms(question: Question) -> dict[Target, str]:
@@ -86,20 +95,21 @@ class _Answer:
     def _of(self, target: Target) -> list[Release]:
         return [each for each in self.releases if each.target_id == target.pk]
 
-    def add(self, found: Mapping[Target, list[tuple[int, Found]]]) -> bool:
+    def add(self, found: Mapping[Target, list[tuple[int, Found]]], *, spared: int = 0) -> bool:
         """Whether any left. Targets take turns, so that none spends the whole budget."""
         before = self.room
         queues = [[(t, *one) for one in each] for t, each in found.items() if t in self.terms]
         for turn in zip_longest(*queues):
             for target, hop, one in sorted(filter(None, turn), key=lambda e: -e[2].relevance):
-                self._add(target, hop, one)
+                if self.room > spared:
+                    self._add(target, hop, one)
         return 0 < self.room < before
 
     def _add(self, target: Target, hop: int, one: Found) -> None:
         held = self._of(target)
         proposed = sum(each.state == State.PROPOSED for each in held)
         is_known = any(each.claim_id == one.claim.pk for each in held)
-        if not is_known and self.room > 0 and proposed < self.question.budget and _hold(one):
+        if not is_known and proposed < self.question.budget and _hold(one):
             release = Release.objects.create(
                 target=target,
                 claim=one.claim,
@@ -113,30 +123,31 @@ class _Answer:
 
     def follow_ups(self) -> dict[Target, list[tuple[int, Found]]]:
         """Only what has left is followed, so a claim that was held back leads nowhere."""
-        left = [e for e in self.releases if e.state in RELEASED and e.hop + 1 < limits.HOPS]
+        left = [e for e in self.releases if e.state in RELEASED and e.hop < limits.HOPS]
         traced = trace(each.claim for each in left)
-        leads: dict[str, int] = {}
-        for release in sorted(left, key=lambda each: each.hop):
+        leads = []
+        for release in sorted(left, key=lambda each: (each.hop, -each.relevance)):
             if traced[release.claim_id].stands:
-                for name in set(map(fold, entities_in(release))) - self.followed:
-                    leads.setdefault(name, release.hop + 1)
-        self.followed.update(leads)
+                for name in names_in(release.claim, release.text):
+                    if entities.key(name) not in self.followed:
+                        self.followed.add(entities.key(name))
+                        leads.append(_Lead(name, release.hop + 1, release.text))
         return {t: self._follow(t, leads) for t in self.terms} if leads and self.room > 0 else {}
 
-    def _follow(self, target: Target, leads: Mapping[str, int]) -> list[tuple[int, Found]]:
-        held = self._of(target)
-        known, texts = {each.claim_id for each in held}, [each.text for each in held]
-        chosen = []
-        for one in _shelf(target, self.terms[target]).naming(list(leads), self.question.text):
-            hops = [
-                hop
-                for name, hop in leads.items()
-                if wording.names(one.text, name)
-                and sum(wording.names(text, name) for text in texts) < _PER_ENTITY
-            ]
-            if hops and one.claim.pk not in known:
-                chosen.append((min(hops), one))
-                texts.append(one.text)
+    def _follow(self, target: Target, leads: list[_Lead]) -> list[tuple[int, Found]]:
+        shelf, held = _shelf(target, self.terms[target]), self._of(target)
+        taken = [Found(each.claim, each.text, each.relevance) for each in held]
+        candidates, chosen = shelf.naming([lead.name for lead in leads]), []
+        for lead in leads:
+            known = {each.claim.pk for each in taken}
+            fresh = [one for one in candidates if one.claim.pk not in known and lead.reaches(one)]
+            room = _PER_ENTITY - sum(map(lead.reaches, taken))
+            if fresh and room > 0:
+                # They all have the name, so it says nothing about which is wanted.
+                about = entities.without(lead.name, f"{self.question.text} {lead.text}")
+                best = shelf.ranked(fresh, about)[:room]
+                taken += best
+                chosen += [(lead.hop, one) for one in best]
         return chosen
 
 

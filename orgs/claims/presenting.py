@@ -6,9 +6,7 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
-from memory.text.terms import entity_term
-from memory.text.words import fold
-from orgs.claims import access, chaining, disagreements, wording
+from orgs.claims import access, chaining, disagreements, entities, wording
 from orgs.claims.access import Holder
 from orgs.claims.shapes import BridgeData, ClaimData, DisagreementData
 from orgs.lineage.tracing import Lineage, trace
@@ -74,7 +72,7 @@ def page_of_claims(
     if query:
         rows = rows.filter(terms__contains=wording.terms_of(query))
     if entity:
-        rows = rows.filter(entity_keys__contains=[entity_term(entity)])
+        rows = rows.filter(entity_keys__contains=[entities.term(entity)])
     if kind:
         rows = rows.filter(kind=kind)
     if cursor:
@@ -110,10 +108,10 @@ def bridges(standing: Standing) -> list[BridgeData]:
     traced, holders = trace(claims), access.holders(standing)
     first = {each.text_key: each for each in reversed(claims) if traced[each.pk].stands}.values()
     pieces = [
-        chaining.Piece(each.uid, str(each.space_id), frozenset(map(fold, each.entities)))
+        chaining.Piece(each.uid, str(each.space_id), frozenset(map(entities.key, each.entities)))
         for each in first
     ]
-    written = {fold(name): name for each in first for name in each.entities}
+    written = {entities.key(name): name for each in first for name in each.entities}
     counts = Counter(entity for piece in pieces for entity in piece.entities)
     return [
         {

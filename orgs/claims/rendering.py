@@ -22,7 +22,7 @@ def _quoted(text: str) -> str:
     return json.dumps(one_line(text), ensure_ascii=False)
 
 
-def claim(each: ClaimData) -> str:
+def claim(each: ClaimData, via: str | None = None) -> str:
     marks = [_quoted(each["owner"]), f"support {each['support']:g}"]
     marks += [each["kind"]] * (each["kind"] != "fact")
     marks += [each["status"]] * (each["status"] != "standing")
@@ -31,7 +31,8 @@ def claim(each: ClaimData) -> str:
     marks += [f"until {each['valid_until'][:10]}"] if each["valid_until"] else []
     marks += [f"due {each['due_at'][:10]}"] if each["due_at"] else []
     authority = f"; authorised by {each['authorised_by']}" if each["scope"] == "asker" else ""
-    return f"- [{', '.join(marks)}] {_quoted(each['text'])} (id {each['id']}{authority})"
+    joint = f"by {_quoted(via)}: " if via else ""
+    return f"- {joint}[{', '.join(marks)}] {_quoted(each['text'])} (id {each['id']}{authority})"
 
 
 def _head(each: QuestionHead) -> str:
@@ -41,12 +42,16 @@ def _head(each: QuestionHead) -> str:
 
 def answer(found: Answer) -> str:
     lines = [f"Question {found['id']}: {found['status']}."]
-    lines += [AS_DATA, *map(claim, found["claims"])] if found["claims"] else []
+    loose = {each["id"]: each for each in found["claims"]}
+    lines += [AS_DATA] * bool(loose)
     for chain in found["chains"]:
-        first, *rest = chain["steps"]
-        joins = (f"{s['claim']} joins {s['after']} by {_quoted(s['via'] or '')}" for s in rest)
-        names = ", ".join(map(_quoted, chain["contributors"]))
-        lines.append(f"Put together from {names}: start at {first['claim']}; {'; '.join(joins)}.")
+        lines.append(f"Put together from {', '.join(map(_quoted, chain['contributors']))}:")
+        depths: dict[str | None, int] = {None: -1}
+        for step in chain["steps"]:
+            depth = depths[step["claim"]] = depths[step["after"]] + 1
+            lines.append("  " * depth + claim(loose.pop(step["claim"]), via=step["via"]))
+    lines += ["Also:"] * bool(loose and found["chains"])
+    lines += map(claim, loose.values())
     for status, label in (("nothing", "No answer from"), ("waiting", "Waiting for a person in")):
         if named := [_quoted(t["department"]) for t in found["targets"] if t["status"] == status]:
             lines.append(f"{label} {', '.join(named)}.")
@@ -74,7 +79,8 @@ def questions(found: Questions) -> str:
             f"- {_quoted(each['question'])} (id {each['id']})" for each in found["to_verify"]
         ],
         "Verifiers' answers that need a verdict:": [
-            f"- {_quoted(each['answer'])} (id {each['id']}, on the claim {each['claim']})"
+            f"- {_quoted(each['answer'])} to {_quoted(each['question'])} "
+            f"(id {each['id']}, on the claim {each['claim']})"
             for each in found["to_judge"]
         ],
     }

@@ -5,9 +5,8 @@ from typing import Any
 
 from core import limits
 from memory.models import Memory
-from memory.text.terms import entity_term
 from memory.writing.identity import text_key
-from orgs.claims import wording
+from orgs.claims import entities, wording
 from orgs.models import Claim, Disagreement, Organisation
 
 CUT = "…"
@@ -16,16 +15,16 @@ _RIVALS_COMPARED = 50
 _ENTITIES_READ_CHARS = 20_000
 
 
-def worded(text: str, entities: Iterable[str] = ()) -> dict[str, Any]:
+def worded(text: str, names: Iterable[str] = ()) -> dict[str, Any]:
     """Every column that is drawn from a claim's text."""
-    found = wording.entities_of(text[:_ENTITIES_READ_CHARS], entities)
+    found = entities.find(wording.without_links(text[:_ENTITIES_READ_CHARS]), names)
     kept = wording.without_links(text[: limits.CLAIM_CHARS])
     kept = kept[: limits.CLAIM_CHARS - 1] + CUT if len(text) > limits.CLAIM_CHARS else kept
     return {
         "text": kept,
         "text_key": text_key(text) if text else None,
         "entities": found,
-        "entity_keys": [entity_term(name) for name in found],
+        "entity_keys": [entities.term(name) for name in found],
         "terms": wording.terms_of(kept),
         "rival_keys": wording.rival_keys(text),
     }

@@ -85,7 +85,10 @@ def request(*, caller: Caller, uid: str, question: str, verifier: str | None) ->
     if not lineage.stands:
         raise Conflict("This claim no longer stands, so there is nothing to verify.")
     if wording.gives_away(question, claim.text):
-        raise InvalidArgument("question: this gives the claim away. Leave out what is to be told.")
+        raise InvalidArgument(
+            "question: this gives the claim away. Ask who, what, when or how many, "
+            "and leave out the answer."
+        )
     member = _choose(standing, lineage, verifier)
     row, is_new = Verification.objects.get_or_create(
         claim=claim,

@@ -6,17 +6,37 @@ from typing import Literal
 
 from memory.change import compare, read_claim
 from memory.change import finding as why
-from memory.text.entities import MAX_ENTITIES, find_entities
 from memory.text.sentences import split_passages
 from memory.text.terms import hash_term, keywords
-from memory.text.words import Form, fold, read_words
+from memory.text.words import Form, read_words
+from orgs.claims import entities
 
 Verdict = Literal["agrees", "disagrees", "unsure"]
 
-_LINK = re.compile(r"(?:\b[a-z][a-z0-9+.-]{1,20}://|\bwww\.)[^\s<>\"]*[^\s<>\".,;:!?)]", re.I)
+_LINK = re.compile(
+    r"""(?: \b[a-z][a-z0-9+.-]{1,20}:// | \bwww\. | \bmailto: | \\\\(?=[\w.-]+\\)
+          | (?<![\w.@-])
+            (?: (?:[a-z0-9-]+\.)+
+                (?-i: com|org|net|edu|gov|info|dev|app|cloud|corp|lan|internal|local
+                    | (?!js|ts|py|md|ft)[a-z]{2} )
+              | \d{1,3}(?:\.\d{1,3}){3} | localhost )
+            (?::\d{2,5})? / )
+        [^\s<>"]*[^\s<>".,;:!?)]""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _CONTRADICTIONS = {why.NEGATES, why.OPPOSES, why.NEW_VALUE, why.OTHER_VALUE}
 # Far fewer than the stop words, among which are "not", "before" and "only".
 _FILLER = frozenset({"the", "a", "an", "is", "are", "it", "its", "s", "on", "in", "at", "of", "by"})
+_YES_OR_NO = re.compile(
+    r"^\W*(?:is|are|was|were|do|does|did|has|have|had|will|would|can|could|should|confirm)(?:n.?t)?\b"
+    r"(?!.*\b(?:who|whom|whose|what|which|when|where|why|how)\b)"
+    r"|, (?:right|correct|true)\W*$",
+    re.IGNORECASE | re.DOTALL,
+)
+_ASKS_FOR_NUMBER = re.compile(
+    r"\b(?:when|how (?:many|much|long)|(?:what|which) da(?:te|y))\b", re.I
+)
+_NUMBER = re.compile(r"\b\d+\b")
 _SIGNS = re.compile(r"[$€£¥%<>≤≥]|(?<!\w)[-−](?=\d)")
 
 
@@ -24,23 +44,9 @@ def without_links(text: str) -> str:
     return _LINK.sub("[link]", text)
 
 
-def names(text: str, entity: str) -> bool:
-    return re.search(rf"(?<![a-z0-9]){re.escape(fold(entity))}(?![a-z0-9])", fold(text)) is not None
-
-
-def entities_of(text: str, given: Iterable[str] = ()) -> list[str]:
-    """Of the `given` ones only those in the text count: the rest are a memory's metadata."""
-    text = without_links(text)
-    found = [*find_entities(text), *(name for name in given if names(text, name))]
-    distinct: dict[str, str] = {}
-    for name in found:
-        distinct.setdefault(fold(name), name)
-    return list(distinct.values())[:MAX_ENTITIES]
-
-
-def passage_naming(text: str, entities: Iterable[str]) -> str:
-    passages, wanted = [text[start:stop] for start, stop in split_passages(text)], list(entities)
-    return max(passages, key=lambda each: sum(names(each, name) for name in wanted), default=text)
+def passage_naming(text: str, names: Iterable[str]) -> str:
+    passages, wanted = [text[start:stop] for start, stop in split_passages(text)], list(names)
+    return max(passages, key=lambda p: sum(entities.is_in(n, p) for n in wanted), default=text)
 
 
 def terms_of(text: str) -> list[int]:
@@ -66,8 +72,16 @@ def _words(text: str) -> list[str]:
 
 
 def gives_away(question: str, claim: str) -> bool:
-    """Whether a question leaves nothing of the claim to be told."""
-    return set(terms_of(claim)) <= set(terms_of(question))
+    """Whether a question leaves nothing to be told, or suggests what it asks for."""
+    told = {name: entities.without(name, claim) for name in entities.find(claim)}
+    # The number in "Room 12" is part of a name, which a question may well use.
+    numbers = set(_NUMBER.findall(claim)).intersection(*map(_NUMBER.findall, told.values()))
+    has_numbers = bool(numbers) and numbers <= set(_NUMBER.findall(question))
+    return (
+        set(terms_of(claim)) <= set(terms_of(question))
+        or bool(_YES_OR_NO.search(question))
+        or (has_numbers and bool(_ASKS_FOR_NUMBER.search(question)))
+    )
 
 
 def judge(claim: str, question: str, answer: str) -> Verdict:

@@ -72,6 +72,13 @@ def _first_root(share: Share, original: Memory, owner: User | None) -> Root:
         assigned = Assignment.objects.filter(membership=member, agent=share.agent_id)
         seat = assigned.values_list("department", flat=True).first()
     root = new_root(organisation, share.memory.space_id, owner, seat)
+    # Saying it again from another seat must not move a witness further from the others.
+    said = organisation.roots.filter(
+        witness=root.witness, evidence__claim__text_key=text_key(original.text)
+    )
+    if first := said.order_by("pk").first():
+        root.department_id = first.department_id
+        root.department_then, root.parent_then = first.department_then, first.parent_then
     firsts = {original.pk, *Copy.objects.filter(memory=original).values_list("root", flat=True)}
     root.documents = sorted(documents_of(original) | {f"memory:{pk}" for pk in firsts})
     root.user = owner if member else None

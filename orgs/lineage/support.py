@@ -1,14 +1,18 @@
 """How much independent support some statements give. No Django; weights are in tenths.
 
-Statements that share a person or a document are one root, which stands where its earliest
-statement was made. The first root counts 1, and each other adds its weight against the closest
-one already counted. Closeness is an ultrametric, so every order gives the same sum: that of a
-minimum spanning tree.
+A root is a statement that shares no person and no document with another root. The first counts 1,
+and each other adds its weight against the closest one already counted. Closeness is an
+ultrametric, so every order gives the same sum: that of a minimum spanning tree.
+
+The roots are the choice of statements that gives the most. Taking a statement away leaves fewer
+choices, so it never raises support; and one person is at most one root, whatever they cite.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+from orgs.lineage.independence import Option, choose
 
 SAME_DEPARTMENT = 5
 SAME_PARENT = 8
@@ -32,7 +36,7 @@ class Counted(NamedTuple):
     """One root."""
 
     statements: tuple[Statement, ...]
-    """The earliest first."""
+    """The one that counts, then those that repeat its person or its document."""
     adds: int
 
     @property
@@ -53,35 +57,36 @@ def _apart(one: Place, other: Place) -> int:
 
 def count(statements: Iterable[Statement]) -> list[Counted]:
     """The roots, oldest first, each with what it adds."""
+    ordered = sorted(set(statements), key=lambda each: each.number)
+    groups = {at: [ordered[at]] for at in choose([_option(each) for each in ordered])}
+    holder = {mark: at for at in groups for mark in _marks(ordered[at])}
+    for at, each in enumerate(ordered):
+        if at not in groups:
+            groups[next(holder[mark] for mark in _marks(each) if mark in holder)].append(each)
     roots: list[Counted] = []
     places: set[Place] = set()
-    for group in _joined(sorted(set(statements), key=lambda each: each.number)):
+    for group in groups.values():
         roots.append(Counted(tuple(group), weight(group[0].place, places)))
         places.add(group[0].place)
     return roots
 
 
+def _marks(statement: Statement) -> list[tuple[str, str]]:
+    documents = (("document", key) for key in sorted(statement.documents))
+    return [("person", statement.witness), *documents]
+
+
+def _option(statement: Statement) -> Option:
+    """The weights, as something for each root and more for a new department and a new parent."""
+    department, parent = statement.place
+    alone = ("person", statement.witness) if department is None else ("department", department)
+    family = ("no parent", alone) if parent is None else ("parent", parent)
+    bonuses = ((alone, SAME_PARENT - SAME_DEPARTMENT), (family, UNRELATED - SAME_PARENT))
+    return Option(frozenset(_marks(statement)), SAME_DEPARTMENT, bonuses)
+
+
 def support(roots: Iterable[Counted]) -> float:
     return sum(root.adds for root in roots) / UNRELATED
-
-
-def _joined(statements: Sequence[Statement]) -> Iterable[list[Statement]]:
-    leaders = list(range(len(statements)))
-
-    def leader(at: int) -> int:
-        while leaders[at] != at:
-            leaders[at] = leaders[leaders[at]]
-            at = leaders[at]
-        return at
-
-    first_with: dict[tuple[str, str], int] = {}
-    for at, each in enumerate(statements):
-        for mark in [("person", each.witness), *(("document", key) for key in each.documents)]:
-            leaders[leader(at)] = leader(first_with.setdefault(mark, at))
-    groups = defaultdict(list)
-    for at, each in enumerate(statements):
-        groups[leader(at)].append(each)
-    return groups.values()
 
 
 def after_losing(places: Sequence[Place]) -> list[float]:
@@ -106,7 +111,7 @@ def after_losing(places: Sequence[Place]) -> list[float]:
 
 
 def gains(roots: Sequence[Counted], people: Iterable[tuple[str, Place]]) -> dict[str, float]:
-    """What each witness would add by confirming it. Those who would add nothing are left out."""
+    """The least that each witness would add by confirming it. Those already heard are left out."""
     heard = {each.witness for root in roots for each in root.statements}
     places = {root.place for root in roots}
     return {who: weight(place, places) / UNRELATED for who, place in people if who not in heard}

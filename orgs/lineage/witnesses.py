@@ -34,7 +34,7 @@ def digest_of(text: str) -> str:
 def documents_of(memory: Memory) -> set[str]:
     """Marks of the document that it came from: its content, its address and its file's name.
 
-    Marks only ever join roots, so a made-up one cannot raise support.
+    A mark only ever rules a root out, so a made-up one cannot raise support.
     """
     named = [memory.source, memory.url]
     marks = set()

@@ -5,7 +5,6 @@ from orgs.claims import detail, disagreements, making, presenting, rendering, ve
 from orgs.claims.arguments import (
     ClaimsArguments,
     MakeArguments,
-    RetractArguments,
     SettleArguments,
     VerifyArguments,
 )
@@ -14,8 +13,7 @@ from orgs.claims.shapes import ClaimDetail, Claims, Done
 
 @tool(title="Read claims", capability="org", applies=reach.belongs)
 def memory_claims(caller: Caller, args: ClaimsArguments) -> Reply[Claims]:
-    """List the claims you read with their support, their disagreements, or the entities that link
-    departments. With an id: a claim's roots, and who would best verify it."""
+    """List claims and their support. With id: one's roots and best verifiers."""
     if args.id:
         standing, claim = detail.find(caller, args.id)
         found = Claims(claim=detail.describe(standing, detail.lineage_of(claim)))
@@ -40,8 +38,7 @@ def memory_claims(caller: Caller, args: ClaimsArguments) -> Reply[Claims]:
     applies=reach.belongs,
 )
 def memory_claim(caller: Caller, args: MakeArguments) -> Reply[ClaimDetail]:
-    """State a hypothesis or a prediction, or roll claims up to a higher department. To claim a
-    fact, share its memory."""
+    """State a hypothesis or prediction, or roll claims up. For a fact, use memory_share."""
     standing = reach.standing(caller, args.organisation)
     common = args.model_dump(include={"text", "to", "answerable"})
     if args.rests_on:
@@ -54,8 +51,7 @@ def memory_claim(caller: Caller, args: MakeArguments) -> Reply[ClaimDetail]:
 
 @tool(title="Verify a claim", capability="org", effect=Effect.ADDS, applies=reach.belongs)
 def memory_claim_verify(caller: Caller, args: VerifyArguments) -> Reply[Done]:
-    """Put a question to a colleague, who is not shown the claim; or answer, decline or judge such
-    a request. Agreement adds a root, and disagreement keeps both sides."""
+    """Put a question to a colleague who is not shown the claim; or answer, decline or judge one."""
     if args.question:
         row = verifying.request(
             caller=caller, uid=args.id, question=args.question, verifier=args.verifier
@@ -70,10 +66,13 @@ def memory_claim_verify(caller: Caller, args: VerifyArguments) -> Reply[Done]:
     return Reply(f"Recorded: {status}.", Done(id=args.id, status=status))
 
 
-@tool(title="Settle a claim", capability="org", effect=Effect.ADDS, applies=reach.belongs)
+@tool(title="Settle a claim", capability="org", effect=Effect.DESTROYS, applies=reach.belongs)
 def memory_claim_settle(caller: Caller, args: SettleArguments) -> Reply[Done]:
-    """Say for good that a prediction or hypothesis held or failed, or that both sides of a
-    disagreement hold."""
+    """For good: a prediction or hypothesis held or failed, both sides of a disagreement hold, or
+    your own word, roll-up or answer is retracted."""
+    if args.outcome == "retracted":
+        making.retract(caller=caller, uid=args.id)
+        return Reply("Retracted.", Done(id=args.id, status="retracted"))
     if args.outcome == "both_hold":
         disagreements.close(caller=caller, uid=args.id)
         status = "closed"
@@ -81,10 +80,3 @@ def memory_claim_settle(caller: Caller, args: SettleArguments) -> Reply[Done]:
         claim = making.settle(caller=caller, uid=args.id, held=args.outcome == "held")
         status = "confirmed" if claim.held else "refuted"
     return Reply(f"It is {status}.", Done(id=args.id, status=status))
-
-
-@tool(title="Retract a claim", capability="org", effect=Effect.DESTROYS, applies=reach.belongs)
-def memory_claim_retract(caller: Caller, args: RetractArguments) -> Reply[Done]:
-    """Take back your own word for a claim, or your roll-up. All that rests on it loses support."""
-    making.retract(caller=caller, uid=args.id)
-    return Reply("Retracted.", Done(id=args.id, status="retracted"))

@@ -17,8 +17,8 @@ _LISTED = 100
     applies=reach.belongs,
 )
 def memory_ask_depts(caller: Caller, args: AskArguments) -> Reply[Answer]:
-    """Ask departments that you do not read. Each answers with claims at once, after a person
-    approves, or not at all. Claims that share an entity are chained across departments."""
+    """Ask departments that you do not read. Their claims come chained by shared names, some only
+    after a person approves."""
     standing = reach.standing(caller, args.organisation)
     question = asking.ask(
         standing=standing,
@@ -34,8 +34,7 @@ def memory_ask_depts(caller: Caller, args: AskArguments) -> Reply[Answer]:
 
 @tool(title="Read questions", capability="org", applies=reach.belongs)
 def memory_questions(caller: Caller, args: QuestionsArguments) -> Reply[Questions]:
-    """List what you asked, what your department was asked, and what you are to verify. With an
-    id: the answer so far, or what would leave your department."""
+    """List questions and requests to verify. With id: the answer so far, or what would leave."""
     found = Questions()
     if args.id:
         standing, question, target = asking.locate(caller, args.id)
@@ -56,7 +55,11 @@ def memory_questions(caller: Caller, args: QuestionsArguments) -> Reply[Question
     return Reply(rendering.questions(found), found)
 
 
-@tool(title="Reply to a question", capability="org", effect=Effect.ADDS, applies=reach.belongs)
+def _is_a_member(caller: Caller) -> bool:
+    return reach.belongs(caller) and caller.agent_id is None
+
+
+@tool(title="Reply to a question", capability="org", effect=Effect.ADDS, applies=_is_a_member)
 def memory_question_reply(caller: Caller, args: ReplyArguments) -> Reply[Incoming]:
     """Approve claims to leave your department, or decline. Do so only on a person's word."""
     target = asking.reply(caller=caller, uid=args.id, approve=args.approve)

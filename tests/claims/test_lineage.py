@@ -26,7 +26,7 @@ def test_ten_reshares_have_support_one(acme, sam):
     claim = claim_in(sam, "Acme")
     assert (claim["support"], claim["could_lose"], len(claim["roots"])) == (1, 0, 1)
 
-    sam.call("memory_claim_retract", id=claim["id"])
+    sam.call("memory_claim_settle", id=claim["id"], outcome="retracted")
     assert claim_in(member, to)["status"] == "retracted"
 
 
@@ -60,6 +60,24 @@ def test_one_person_is_one_root_whatever_they_vary(acme, sam):
     assert claim_in(sam, "Acme")["support"] == 1
 
 
+def test_citing_other_peoples_documents_neither_lowers_support_nor_raises_it_later(acme, sam, eve):
+    sam.share(LAUNCH, "company", source="plan.pdf")
+    eve.share(LAUNCH, "company", source="minutes.pdf")
+    lee = acme.join("lee@example.com", "Legal")
+    for source in ("plan.pdf", "minutes.pdf"):
+        lee.share(LAUNCH, "company", source=source)
+    claim = claim_in(sam, "Acme")
+    lee.call("memory_claim_settle", id=claim["id"], outcome="retracted")
+    assert (claim["support"], claim_in(sam, "Acme")["support"]) == (2, 2)
+
+
+def test_saying_it_again_from_another_department_adds_nothing(acme, sam, sue):
+    sue.share(LAUNCH, "company")
+    sam.share(LAUNCH, "company")
+    acme.join(sam, "Legal").share(LAUNCH, "company", author="Again")
+    assert claim_in(sue, "Acme")["support"] == 1.5
+
+
 def test_the_same_document_from_two_people_is_one_root(sam, eve):
     for member, name in ((sam, "plan.txt"), (eve, "copy of plan.txt")):
         ingest(member, LAUNCH, name)
@@ -83,7 +101,7 @@ def test_a_fallen_root_lowers_all_that_rests_on_it(acme, sam, sue, head, how):
     assert top["support"] == 1.5
 
     {
-        "retracted": lambda: sam.call("memory_claim_retract", id=base),
+        "retracted": lambda: sam.call("memory_claim_settle", id=base, outcome="retracted"),
         "withdrawn": lambda: withdraw(caller=sam.caller, uid=original),
         "corrected": lambda: sam.call("memory_correct", id=original, text="It is off."),
         "dismissed": lambda: sam.call("memory_dismiss", id=original),
@@ -156,7 +174,7 @@ def test_a_roll_up_goes_up_adds_nothing_and_merges_no_disagreement(acme, sam, su
     with pytest.raises(NotFound):
         acme.owner.call("memory_claim", rests_on=[uid])
     with pytest.raises(Forbidden):
-        head.call("memory_claim_retract", id=uid)
+        head.call("memory_claim_settle", id=uid, outcome="retracted")
 
     sue.share("The Heron launch is on 21 March.", "Sales")
     (dispute,) = head.call("memory_claims", show="disagreements")["disagreements"]
@@ -165,7 +183,7 @@ def test_a_roll_up_goes_up_adds_nothing_and_merges_no_disagreement(acme, sam, su
         head.call("memory_claim", rests_on=uids, text="Heron launches in March.")
     head.call("memory_claim_settle", id=dispute["id"], outcome="both_hold")
     top = head.call("memory_claim", rests_on=uids, text="Heron launches in March.")
-    head.call("memory_claim_retract", id=top["id"])
+    head.call("memory_claim_settle", id=top["id"], outcome="retracted")
     assert read(head, top["id"])["support"] == 0
 
 

@@ -4,6 +4,7 @@ from functools import partial
 from itertools import product
 
 import pytest
+from django.conf import settings as django_settings
 from django.utils import timezone
 
 from core import limits, registry
@@ -22,6 +23,7 @@ SPLIT = {
     "Legal": "Voltaic has filed for insolvency.",
 }
 RISK = "What could delay Project Heron?"
+EMBEDDER = django_settings.EMBEDDER
 
 
 @pytest.fixture
@@ -43,6 +45,39 @@ def test_a_split_fact_is_put_together_only_when_all_three_allow_it(acme, sam, ho
         assert contributors == ([list(SPLIT)[:reached]] if reached > 1 else [])
         if reached == 3:
             assert [step["via"] for step in answer["chains"][0]["steps"]] == [None, "K7", "Voltaic"]
+
+
+def test_a_chain_is_found_among_distractors_and_other_spellings(acme, sam, settings):
+    settings.EMBEDDER = EMBEDDER
+    thread = {
+        "Marketing": "Nordvik Hospital has ordered 400 Aurora pumps.",
+        "Engineering": "The Aurora pump's flow sensor is the FS-220.",
+        "Purchasing": "Müller Präzision GmbH is our only source of the FS 220.",
+        "Legal": "A court closed muller prazision's factory.",
+    }
+    newer = ["Aurora's casing is grey.", "The Aurora team meets at nine.", "Aurora has a logo."]
+    for name, text in thread.items():
+        acme.set_answering(name, "open")
+        member = acme.join(f"{name.lower()}@example.com", name)
+        for each in [text, *newer * (name == "Engineering")]:
+            member.share(each, name, answerable=True)
+    asked = {"question": "Can we deliver to Nordvik on time?"}
+    lines = registry.call(sam.caller, "memory_ask_depts", asked).text.splitlines()
+    for depth, text in enumerate(thread.values()):
+        assert lines[3 + depth].startswith("  " * depth + "- ")
+        assert text in lines[3 + depth]
+
+
+def test_direct_matches_leave_room_for_the_chain(acme, sam, holders):
+    for name in [*SPLIT, "Marketing"]:
+        acme.set_answering(name, "open")
+    for name in ("Sales", "Marketing"):
+        member = acme.join(f"{name.lower()}@example.com", name)
+        for thing in ("logo", "stand", "leaflet"):
+            member.share(f"Project Heron has a {thing} in {name.lower()}.", name, answerable=True)
+    claims = sam.call("memory_ask_depts", question=RISK, budget=7)["claims"]
+    assert len(claims) == 7
+    assert set(SPLIT.values()) <= set(texts(claims))
 
 
 def test_approvals_that_come_later_complete_the_chain_from_either_end(sam, holders):
@@ -106,7 +141,7 @@ def test_what_leaves_is_what_was_previewed_and_carries_nothing_raw(sam, eve):
     assert read(eve, chosen["evidence"][0])["memories"] == [copy["id"]]
     assert preview(eve, question) == []
 
-    eve.call("memory_claim_retract", id=chosen["id"])
+    eve.call("memory_claim_settle", id=chosen["id"], outcome="retracted")
     assert answer_of(sam, question)["claims"][0]["status"] == "retracted"
 
 
@@ -200,7 +235,10 @@ def test_bad_questions_are_refused_by_name(acme, sam, outsider, monkeypatch):
         with pytest.raises(error):
             sam.call("memory_ask_depts", **{"question": WHEN} | given)
     assert sam.call("memory_ask_depts", question="?\ud800")["claims"] == []
-    monkeypatch.setattr(limits, "QUESTIONS_A_DAY", 1)
+    sam.share("K7", "Sales")
+    sam.share("K7 (C++)", "Sales")
+    assert sam.call("memory_ask_depts", question="K7", budget=2)["claims"]
+    monkeypatch.setattr(limits, "QUESTIONS_A_DAY", 2)
     with pytest.raises(RateLimited):
         sam.call("memory_ask_depts", question=WHEN)
     assert "memory_ask_depts" not in [each.name for each in registry.tools_for(outsider.caller)]

@@ -65,7 +65,7 @@ def test_agreement_adds_a_root_which_its_verifier_can_retract(uid, sam, sue, eve
         eve.call("memory_claim_verify", id=request, answer="14 March")
     with pytest.raises(NotFound):
         sue.call("memory_claim_verify", id=request, answer="14 March")
-    eve.call("memory_claim_retract", id=request)
+    eve.call("memory_claim_settle", id=request, outcome="retracted")
     assert read(sam, uid)["support"] == 1.5
 
 
@@ -77,7 +77,7 @@ def test_disagreement_keeps_both_sides_with_their_support(uid, sam, eve, head):
         (LAUNCH, 1),
         ("The Heron launch is on 21 March.", 2),
     ]
-    sam.call("memory_claim_retract", id=uid)
+    sam.call("memory_claim_settle", id=uid, outcome="retracted")
     assert sam.call("memory_claims", show="disagreements")["disagreements"] == []
 
 

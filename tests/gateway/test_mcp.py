@@ -239,7 +239,6 @@ def test_the_tools_for_claims_take_and_give_what_their_schemas_say(talk, server)
         await checked("memory_questions", id=question["id"])
         claim = await checked("memory_claim", text=FACT, due_at="2999-01-01T00:00:00Z")
         await checked("memory_claims")
-        await checked("memory_claim_settle", id=claim["id"], outcome="held")
         # These two need a colleague.
         for name, arguments, refusal in [
             ("memory_question_reply", {"id": question["id"], "decline": True}, "was not asked"),
@@ -247,7 +246,7 @@ def test_the_tools_for_claims_take_and_give_what_their_schemas_say(talk, server)
         ]:
             validate(arguments, listed[name].input_schema)
             assert refusal in (await client.call_tool(name, arguments)).content[0].text
-        await checked("memory_claim_retract", id=claim["id"])
+        await checked("memory_claim_settle", id=claim["id"], outcome="retracted")
 
     talk(conversation, secret)
 

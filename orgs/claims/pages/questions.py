@@ -1,5 +1,6 @@
 """Asking, the inbox, and one question from either side."""
 
+from itertools import pairwise
 from typing import Any
 
 from django.contrib import messages
@@ -49,10 +50,15 @@ def question(request: HttpRequest, standing: Standing, uid: str) -> HttpResponse
 def _laid_out(answer: Answer) -> dict[str, Any]:
     """Each claim once: in its chain, or else on its own."""
     loose = {claim["id"]: claim for claim in answer["claims"]}
-    chains = [
-        {**chain, "steps": [{**step, "claim": loose.pop(step["claim"])} for step in chain["steps"]]}
-        for chain in answer["chains"]
-    ]
+    chains = []
+    for chain in answer["chains"]:
+        steps = [{**step, "claim": loose.pop(step["claim"])} for step in chain["steps"]]
+        # The thread lasts for as long as each step follows from the one before it.
+        breaks = (
+            at for at, (a, b) in enumerate(pairwise(chain["steps"]), 1) if b["after"] != a["claim"]
+        )
+        end = next(breaks, len(steps))
+        chains.append({**chain, "thread": steps[:end], "asides": steps[end:]})
     return {"chains": chains, "loose": list(loose.values())}
 
 

@@ -38,7 +38,8 @@ def requests(request: HttpRequest, standing: Standing) -> HttpResponse:
 def _act(request: HttpRequest, standing: Standing) -> str:
     given = {"id": request.POST.get("id")}
     if "retract" in request.POST:
-        return registry.call(standing.caller, "memory_claim_retract", given).text
+        given["outcome"] = "retracted"
+        return registry.call(standing.caller, "memory_claim_settle", given).text
     name = next((each for each in ("decline", "verdict") if each in request.POST), "answer")
     given[name] = request.POST.get(name, "")
     return registry.call(standing.caller, "memory_claim_verify", given).text
