@@ -14,5 +14,6 @@ class GatewayConfig(AppConfig):
         connection_created.connect(pool.replace_if_broken)
         went_stale.register(replies.announce)
         hooks.page_caller.register(callers.page_caller)
-        hooks.memories_erased.register(idempotency.scrub_replies)
+        hooks.memories_erased.register(lambda _space, erased: idempotency.scrub_replies(erased))
+        hooks.quotes_erased.register(idempotency.scrub_replies)
         hooks.housekeeping.register(idempotency.drop_expired_replies)

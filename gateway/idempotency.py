@@ -67,7 +67,7 @@ def run_once(admitted: Admitted, operation: str, arguments: Any, write: Callable
     return reply
 
 
-def scrub_replies(_space: int, erased: Sequence[str]) -> None:
+def scrub_replies(erased: Sequence[str]) -> None:
     """The row stays, so that a late repeat cannot bring an erased memory back."""
     for start in range(0, len(erased), _IDS_A_QUERY):
         some = list(erased[start : start + _IDS_A_QUERY])

@@ -68,7 +68,7 @@ def keep(
     """Also for a turn that has just been stopped, whose call took effect all the same."""
     turn.mentions = sorted({*turn.mentions, *mentions})
     turn.written = sorted({*turn.written, *written})
-    turn.borrowed = sorted({tuple(place) for place in [*turn.borrowed, *borrowed]})
+    turn.borrowed = sorted({tuple(place) for place in [*turn.borrowed, *borrowed]}, key=str)
     Turn.objects.filter(pk=turn.pk).update(
         mentions=turn.mentions, written=turn.written, borrowed=turn.borrowed
     )
