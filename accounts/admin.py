@@ -1,24 +1,29 @@
 from typing import Any
 
 from allauth.account.models import EmailAddress
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from accounts import services
 from accounts.models import ApiKey, SignInLink, TokenUsage, User
-from core.admin import ErasingAdmin, ViewAdmin
+from accounts.privacy.closing_admin import ClosingAdmin
+from accounts.services.suspending import restore_account, suspend_account
+from accounts.signin import admin as _signin_admin  # noqa: F401 (it registers its models)
+from core.admin import ViewAdmin
+from core.audit import audit
 from core.caller import Caller
-from memory.admin import describe_contents
 
 
 @admin.register(User)
-class UserAdmin(ErasingAdmin, auth_admin.UserAdmin):
+class UserAdmin(ClosingAdmin, auth_admin.UserAdmin):
     list_display = ["email", "is_active", "is_staff", "date_joined", "last_login"]
+    list_filter = ["is_active", "is_staff", "date_joined", "last_login"]
     search_fields = ["email", "space__uid__exact"]
+    actions = ["suspend", "restore"]
     ordering = ["email"]
-    readonly_fields = ["space", "date_joined", "last_login"]
+    readonly_fields = ["space", "date_joined", "last_login", "is_active"]
     fieldsets = [
         (None, {"fields": ["email", "password", "space", "date_joined", "last_login"]}),
         (
@@ -32,12 +37,36 @@ class UserAdmin(ErasingAdmin, auth_admin.UserAdmin):
         super().save_model(request, obj, form, change)
         # allauth's own record of a former address would still sign in.
         EmailAddress.objects.filter(user=obj).exclude(email=obj.email).delete()
+        # With either of these two changes, an operator could sign in and read everything.
+        if change and "email" in form.changed_data:
+            audit("account.address_changed", user_id=obj.pk, actor="An operator")
 
-    def goes_with(self, obj: User) -> str:
-        return f"{obj.keys.count():,} key(s), {describe_contents(obj.space)}"
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
+        user = self.get_object(request, id)
+        response = super().user_change_password(request, id, form_url)
+        if user and not User.objects.filter(pk=user.pk, password=user.password).exists():
+            audit("account.password_changed", user_id=user.pk, actor="An operator")
+        return response
 
-    def erase(self, obj: User) -> None:
-        obj.delete()
+    @admin.action(description="Suspend the selected accounts", permissions=["change"])
+    def suspend(self, request: HttpRequest, chosen: QuerySet[User]) -> None:
+        count = 0
+        for user in chosen:
+            if user == request.user:
+                self.message_user(request, "You cannot suspend yourself.", messages.WARNING)
+            elif user.is_superuser and not request.user.is_superuser:
+                self.message_user(request, f"Only a superuser suspends {user}.", messages.WARNING)
+            elif suspend_account(user=user):
+                self.log_change(request, user, "Suspended.")
+                count += 1
+        self.message_user(request, f"Suspended {count:,}. Their memories are kept.")
+
+    @admin.action(description="Restore the selected accounts", permissions=["change"])
+    def restore(self, request: HttpRequest, chosen: QuerySet[User]) -> None:
+        restored = [user for user in chosen if restore_account(user=user)]
+        for user in restored:
+            self.log_change(request, user, "Restored.")
+        self.message_user(request, f"Restored {len(restored):,}. Their keys work again.")
 
 
 @admin.register(ApiKey)
@@ -70,3 +99,4 @@ class TokenUsageAdmin(ViewAdmin):
     list_display = ["day", "user", "purpose", "tokens"]
     list_select_related = ["user"]
     search_fields = ["user__email", "purpose__exact"]
+    plain_fields = ["purpose"]

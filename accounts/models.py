@@ -1,5 +1,6 @@
 from typing import Any, ClassVar
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, BaseUserManager, PermissionsMixin
 from django.contrib.postgres.fields import ArrayField
 from django.db import models, transaction
@@ -65,6 +66,16 @@ class User(AbstractBaseUser, PermissionsMixin):
                 self.space = Space.objects.create()
             super().save(*args, **options)
 
+    @property
+    def may_invite(self) -> bool:
+        """Whether their invitation to an organisation may also make an account.
+
+        Anyone can found an organisation, which must not undo a restricted sign-up.
+        """
+        if settings.SIGNUP == "invite":
+            return self.is_staff or self.has_perm("accounts.add_signupinvitation")
+        return settings.SIGNUP == "open"
+
 
 class ApiKey(models.Model):
     """Opens one space to a program, with some of its user's powers."""
@@ -90,13 +101,21 @@ class ApiKey(models.Model):
         null=True, editable=False, help_text="Written at most once a minute."
     )
     revoked_at = models.DateTimeField(null=True, blank=True)
+    rotated_at = models.DateTimeField(
+        null=True, editable=False, help_text="When another key was made to replace it."
+    )
 
     class Meta:
         verbose_name = "API key"
         constraints = [models.CheckConstraint(condition=~Q(collection=""), name="key_collection")]
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.prefix}…)"
+        return self.name if self.is_connection else f"{self.name} ({self.prefix}…)"
+
+    @property
+    def is_connection(self) -> bool:
+        """A connection's key has no secret: the tokens of OAuth stand for it."""
+        return not self.prefix
 
     @property
     def status(self) -> str:
@@ -119,6 +138,21 @@ class SignInLink(models.Model):
 
     def __str__(self) -> str:
         return f"Sign in as {self.user}" if self.user else "Set up the owner"
+
+
+class SignUpInvitation(models.Model):
+    """The operator's leave for one address to make an account. Using it deletes it."""
+
+    email = models.EmailField("e-mail address", unique=True)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    expires_at = models.DateTimeField(editable=False)
+
+    class Meta:
+        verbose_name = "sign-up invitation"
+
+    def __str__(self) -> str:
+        return self.email
 
 
 class TokenUsage(models.Model):

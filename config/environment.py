@@ -1,5 +1,6 @@
 """Typed readers of `FERNERY_*` variables. A bad value becomes one line that names the variable."""
 
+import ipaddress
 import os
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -49,6 +50,22 @@ def http_url(name: str) -> str:
     if value and not _has_host(value, "http", "https"):
         raise BadSetting(name, "must be an address that starts with http:// or https://")
     return value.rstrip("/")
+
+
+def networks(name: str) -> list[str]:
+    try:
+        return [str(ipaddress.ip_network(each, strict=False)) for each in words(name)]
+    except ValueError:
+        raise BadSetting(name, "must list addresses or networks, such as 172.16.0.0/12") from None
+
+
+def origins(name: str) -> list[str]:
+    """Bare addresses, or `*`."""
+    listed = [each.lower().rstrip("/") for each in words(name)]
+    for each in listed:
+        if each != "*" and not (_has_host(each, "http", "https") and each.count("/") == 2):
+            raise BadSetting(name, "must list bare addresses, such as https://app.example.com")
+    return listed
 
 
 def origin(name: str) -> str:

@@ -15,11 +15,14 @@ from django.http import HttpResponse, StreamingHttpResponse
 from django.urls import get_resolver
 from starlette.types import Message, Receive, Scope, Send
 
+from accounts.connectors.discovery import challenge
+from accounts.public_url import server_url
 from core import limits
 from core.errors import FerneryError, InvalidArgument
 from gateway import guards, health, pool
-from gateway.callers import admit, has_session, key_caller, required_key
+from gateway.callers import admit, has_session, key_caller, presented_key, required_key
 from gateway.failures import error_response, translate
+from gateway.headers import Headers, answer_preflight, is_allowed_preflight
 from gateway.mcp import McpDoor
 from gateway.rest import multipart
 from gateway.rest.calls import Unsettled
@@ -42,6 +45,7 @@ class Gateway:
         self._calls = Threads(shares.calls, "call", keep_connections=True)
         self._probes = Threads(2, "health")
         self._mcp = McpDoor(self._calls)
+        self._headers = Headers()
         self._routes = get_resolver("gateway.urls")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -50,6 +54,7 @@ class Gateway:
         elif scope["type"] == "websocket":
             await sockets.application(scope, receive, send)
         else:
+            send = self._headers.added_to(send, scope)
             try:
                 await self._route(scope, receive, send)
             except FerneryError as refusal:
@@ -77,7 +82,9 @@ class Gateway:
         if is_mcp or path.startswith(("/api/", *_KEYED)):
             guards.check_host(headers.get("host", ""))
 
-        if path.startswith(_KEYED):
+        if is_allowed_preflight(scope):
+            await answer_preflight(send)
+        elif path.startswith(_KEYED):
             await self._serve_view(self._calls, scope, receive, send)
         elif is_mcp:
             guards.check_origin(headers.get("origin"))
@@ -140,7 +147,12 @@ class Gateway:
         try:
             admitted = await self._calls.run(admit, headers, "mcp")
         except Exception as error:
-            await respond(error_response(error), send)
+            response = error_response(error)
+            if response.status_code == 401:
+                server = server_url(scheme=scope.get("scheme", "http"), host=headers["host"])
+                refused = bool(presented_key(headers))
+                response["WWW-Authenticate"] = challenge(server, refused=refused)
+            await respond(response, send)
         else:
             await self._mcp.serve(admitted, scope, receive, send)
 

@@ -20,14 +20,19 @@ def check_host(host: str) -> None:
 
 def check_origin(origin: str | None) -> None:
     """Only browsers send an Origin."""
-    if origin is None:
-        return
+    if origin is not None and not may_call_mcp(origin):
+        raise Forbidden(
+            f"Pages from {origin[:100]!r} may not call this server. "
+            "Its operator can add the address to FERNERY_MCP_ORIGINS."
+        )
+
+
+def may_call_mcp(origin: str) -> bool:
     try:
         host = urlsplit(origin).netloc
     except ValueError:
-        host = ""
-    if not _allowed(host):
-        raise Forbidden(f"Pages from {origin[:100]!r} may not call this server.")
+        return False
+    return _allowed(host) or bool(host and {"*", origin.lower()} & set(settings.MCP_ORIGINS))
 
 
 def limit_body(declared: str, receive: Receive, most: int) -> Receive:

@@ -2,33 +2,69 @@
 
 from collections.abc import Callable
 from functools import wraps
+from http import HTTPStatus
 from typing import Any
 
 from allauth.account import views as allauth_views
-from allauth.account.adapter import DefaultAccountAdapter
-from allauth.account.utils import perform_login
+from allauth.account.models import Login
+from allauth.account.utils import get_next_redirect_url, perform_login
+from allauth.mfa.webauthn.internal.flows import perform_passwordless_login
+from allauth.mfa.webauthn.views import LoginWebAuthnView
 from django import forms
 from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts import services
+from accounts.services import invitations
+from accounts.signin.adapter import AccountAdapter, closed_page
+from accounts.signin.factors import passkeys_work
+from accounts.signin.social import providers
+from core.audit import audit
 from core.errors import NotFound
 from core.pages import errors_on, submitted
 
 
-class AccountAdapter(DefaultAccountAdapter):
-    def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return settings.SIGNUP == "open"
+def _ways_in(request: HttpRequest) -> dict[str, Any]:
+    return {
+        "signup_is_open": settings.SIGNUP == "open",
+        "sends_mail": settings.SENDS_MAIL,
+        "passkeys_work": passkeys_work(request),
+        "providers": providers(),
+    }
 
 
 class LoginView(allauth_views.LoginView):
     def get_context_data(self, **given: Any) -> dict[str, Any]:
-        is_open = AccountAdapter().is_open_for_signup(self.request)
-        return super().get_context_data(**given) | {"signup_is_open": is_open}
+        return super().get_context_data(**given) | _ways_in(self.request)
+
+
+class SignupView(allauth_views.SignupView):
+    def get_context_data(self, **given: Any) -> dict[str, Any]:
+        return super().get_context_data(**given) | _ways_in(self.request)
+
+    def closed(self) -> HttpResponse:
+        return closed_page(self.request)
+
+    @transaction.atomic
+    def form_valid(self, form: forms.Form) -> HttpResponse:
+        response = super().form_valid(form)
+        if response.status_code == HTTPStatus.SERVICE_UNAVAILABLE:
+            # The mail did not go, so the same form must work again.
+            transaction.set_rollback(True)
+        return response
+
+
+class PasskeyLoginView(LoginWebAuthnView):
+    def form_valid(self, form: forms.Form) -> HttpResponse:
+        """allauth's forgets the page that the person was going to."""
+        passkey = form.cleaned_data["credential"]
+        login = Login(user=passkey.user, redirect_url=get_next_redirect_url(self.request))
+        return perform_passwordless_login(self.request, passkey, login)
 
 
 def _new_password(*, required: bool) -> forms.CharField:
@@ -44,6 +80,10 @@ class LinkForm(forms.Form):
     """Changing a password asks for the old one, so a lost one is replaced here."""
 
     password = _new_password(required=False)
+
+
+class InvitedForm(forms.Form):
+    password = _new_password(required=True)
 
 
 class OwnerForm(forms.Form):
@@ -76,7 +116,9 @@ def sign_in_by_link(request: HttpRequest, token: str) -> HttpResponse:
     user = services.redeem_login_link(token=token)
     if password := form.cleaned_data["password"]:
         AccountAdapter().set_password(user, password)
-    return perform_login(request, user)
+        audit("account.password_reset", user_id=user.pk, subject="By link", request=request)
+    # The link needs no mail, so it also lets in an account whose mailbox does not exist.
+    return perform_login(request, user, "none", signal_kwargs={"way": "One-time link"})
 
 
 @one_time
@@ -86,5 +128,17 @@ def set_up_owner(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             owner = services.redeem_setup_link(token=token, **form.cleaned_data)
-            return perform_login(request, owner)
+            return perform_login(request, owner, signal_kwargs={"way": "Set-up link"})
     return render(request, "links/set_up.html", {"form": form})
+
+
+@one_time
+def sign_up_by_invitation(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = invitations.find(token=token)
+    form = InvitedForm(submitted(request))
+    if form.is_valid():
+        with errors_on(form):
+            user = invitations.accept(token=token, **form.cleaned_data)
+            return perform_login(request, user, signal_kwargs={"way": "Invitation"})
+    context = {"form": form, "email": invitation.email, "providers": providers()}
+    return render(request, "links/sign_up.html", context)

@@ -2,13 +2,17 @@
 
 from datetime import timedelta
 
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts import tokens
 from accounts.models import SignInLink, User
+from accounts.services.addresses import mark_confirmed
 from accounts.services.users import clean_email, find_or_create_user
+from core.audit import audit
 from core.errors import Forbidden, NotFound
 
 LOGIN_LINK_LIFE = timedelta(hours=1)
@@ -21,14 +25,17 @@ _SETUP_GONE = (
 )
 
 
-def login_link(*, email: str) -> str:
-    """The path of a link that signs this user in once."""
+def login_link(*, email: str, reset_factors: bool = False) -> str:
+    """The path of a link that signs this user in once. It still asks for a second factor."""
     address = clean_email(email)
     user = User.objects.filter(email=address).first()
     if user is None:
         raise NotFound(f"No account has the address {address}. `fernery key create` makes one.")
     if not user.is_active:
         raise Forbidden(f"{address} is deactivated. Activate the account in the admin first.")
+    if reset_factors and Authenticator.objects.filter(user=user).delete()[0]:
+        audit("account.second_factor_removed", user_id=user.pk, subject="All", actor="An operator")
+    audit("sign_in.link_made", user_id=user.pk, actor="An operator")
     return f"/accounts/link/{_issue(user, LOGIN_LINK_LIFE)}/"
 
 
@@ -71,6 +78,10 @@ def redeem_setup_link(*, token: str, email: str, password: str) -> User:
     user.set_password(password)
     user.is_active = user.is_staff = user.is_superuser = True
     user.save()
+    mark_confirmed(user)
+    # Whoever signed up under this address first must keep no way into the owner's account.
+    for model in (Authenticator, SocialAccount):
+        model.objects.filter(user=user).delete()
     SignInLink.objects.filter(user=None).delete()
     return user
 

@@ -28,9 +28,12 @@ Email = Annotated[str, typer.Option(help="The account's email address.")]
 def register(app: typer.Typer) -> None:
     keys = typer.Typer(help="Manage API keys.", no_args_is_help=True)
     keys.command("create")(create_key)
+    keys.command("rotate")(rotate_key)
     app.command(rich_help_panel=PANEL)(serve)
     app.add_typer(keys, name="key", rich_help_panel=PANEL)
     app.command(rich_help_panel=PANEL)(login_link)
+    app.command(rich_help_panel=PANEL)(invite)
+    app.command(rich_help_panel=PANEL)(delete_account)
     app.command(rich_help_panel=PANEL)(worker)
     passes_on = {"allow_extra_args": True, "ignore_unknown_options": True}
     app.command(rich_help_panel=PANEL, context_settings=passes_on)(manage)
@@ -92,14 +95,62 @@ def create_key(
     print(key)
 
 
-def login_link(email: Email, data_dir: DataDir = None) -> None:
+def rotate_key(
+    key: Annotated[str, typer.Argument(help="Its id, its prefix (fr_ and six more) or the key.")],
+    email: Email,
+    overlap_hours: Annotated[
+        float, typer.Option(help="How long the old key goes on working.")
+    ] = 24,
+    data_dir: DataDir = None,
+) -> None:
+    """Print a twin of an API key, and let the old one expire after an overlap."""
+    with _django(data_dir), redirect_stdout(sys.stderr):
+        from accounts.services.rotation import rotate_operator_key
+
+        secret = rotate_operator_key(email=email, key=key, overlap_hours=overlap_hours)
+    print(secret)
+
+
+def login_link(
+    email: Email,
+    reset_2fa: Annotated[
+        bool,
+        typer.Option("--reset-2fa", help="Remove its authenticator app, passkeys and codes."),
+    ] = False,
+    data_dir: DataDir = None,
+) -> None:
     """Print a one-time sign-in link for an account."""
     with _django(data_dir), redirect_stdout(sys.stderr):
         from accounts import services
         from config.server.serve import public_link
 
-        link = public_link(services.login_link(email=email))
+        link = public_link(services.login_link(email=email, reset_factors=reset_2fa))
     print(link)
+
+
+def invite(email: Email, data_dir: DataDir = None) -> None:
+    """Print a link that lets an address sign up, and mail it if mail is set up."""
+    with _django(data_dir), redirect_stdout(sys.stderr):
+        from accounts.services import invitations
+
+        invited = invitations.invite(email=email)
+        print(invited.delivery)
+    print(invited.link)
+
+
+def delete_account(
+    email: Email,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Even an organisation's last owner, or the server's.")
+    ] = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Delete an account and erase all that it holds."""
+    with _django(data_dir):
+        from accounts.privacy.console import delete_by_address
+
+        delete_by_address(email, force=force, confirm=lambda asked: yes or typer.confirm(asked))
 
 
 def manage(context: typer.Context, data_dir: DataDir = None) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 
 from config.server.supervisor import Program
 from core import limits
+from operations.logs import capture_strays
 
 KEEP_ALIVE_SECONDS = 620
 """Longer than an agent thinks between calls, and than a proxy keeps its own idle connections."""
@@ -45,6 +46,7 @@ def program(role: str, *, listener: socket.socket | None = None) -> Program:
 
 def web(listener: str) -> None:
     import uvicorn
+    from django.conf import settings
 
     config = uvicorn.Config(
         "config.asgi:application",
@@ -54,6 +56,7 @@ def web(listener: str) -> None:
         access_log=False,
         log_config=None,
         server_header=False,
+        forwarded_allow_ips=settings.TRUSTED_PROXIES,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=DRAIN_SECONDS,
         **SOCKET_OPTIONS,
@@ -96,6 +99,7 @@ def _stop_with_supervisor() -> None:
 
 
 if __name__ == "__main__":
+    capture_strays()
     threading.Thread(target=_stop_with_supervisor, daemon=True).start()
     if sys.argv[1] == "web":
         web(sys.argv[2])

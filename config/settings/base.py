@@ -7,6 +7,7 @@ import platformdirs
 from config import environment
 from config.folder import EVERY_INTERFACE, DataFolder
 from config.settings.api import API_APPS
+from config.settings.billing import BILLING_APPS
 from config.settings.pages import PAGE_APPS
 
 _folder = DataFolder.from_environment()
@@ -17,7 +18,7 @@ MODEL_DIR = environment.path("MODEL_DIR", platformdirs.user_cache_path("fernery"
 RATE_LIMIT = environment.integer("RATE_LIMIT", 12_000)
 WIRE_DAYS = environment.integer("WIRE_DAYS", 30, minimum=1)
 WIRE_EVENTS = environment.integer("WIRE_EVENTS", 100_000, minimum=1)
-SIGNUP = environment.choice("SIGNUP", "open", "closed")
+SIGNUP = environment.choice("SIGNUP", "open", "invite", "closed")
 EMBEDDER = environment.text("EMBEDDER", "default")
 EMBEDDER_URL = environment.http_url("EMBEDDER_URL")
 EMBEDDER_KEY = environment.text("EMBEDDER_KEY")
@@ -45,6 +46,7 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "core",
     "memory",
+    *BILLING_APPS,
     *API_APPS,
     *PAGE_APPS,
     "config",
@@ -78,6 +80,19 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 _behind_tls = PUBLIC_URL.startswith("https://")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _behind_tls
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _behind_tls else None
+TRUSTED_PROXIES = environment.networks("TRUSTED_PROXIES") or ["127.0.0.1", "::1"]
+MCP_ORIGINS = environment.origins("MCP_ORIGINS")
+
+SECURE_SSL_REDIRECT = _behind_tls
+SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+# Programs beside the server call these without the proxy.
+SECURE_REDIRECT_EXEMPT = [r"^api/(?!docs)", r"^v1/", r"^healthz", r"^metrics"]
+_hsts = environment.choice("HSTS", "on", "host", "preload", "off")
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _behind_tls and _hsts != "off" else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = _hsts != "host"
+SECURE_HSTS_PRELOAD = _hsts == "preload"
+# Leaving browsers' preload lists takes months, so only a domain's owner may ask to join them.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 # Storage
 
@@ -124,20 +139,6 @@ CHANNEL_LAYERS = {
         "BACKEND": "gateway.sockets.layer.Layer",
         "CONFIG": {"hosts": [{"address": REDIS_URL}], "prefix": "fernery"},
     }
-}
-
-_level = environment.choice("LOG_LEVEL", "warning", "debug", "info", "error").upper()
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
-    "root": {"handlers": ["stderr"], "level": _level},
-    "loggers": {
-        "django": {"handlers": [], "level": _level},
-        # A 4xx is the caller's business, and is logged by Django as a warning.
-        "django.request": {"level": "ERROR"},
-    },
 }
 
 # Last, so that a bad setting above leaves no folder behind.

@@ -1,4 +1,4 @@
-"""Templates, static files, sign-in and the admin."""
+"""Templates, static files, cookies and the admin."""
 
 from pathlib import Path
 
@@ -12,6 +12,12 @@ PAGE_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.github",
+    "allauth.socialaccount.providers.google",
+    "allauth.socialaccount.providers.openid_connect",
+    "allauth.usersessions",
     "csp",
     "django_htmx",
 ]
@@ -27,6 +33,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "accounts.signin.devices.LastSeen",
     "django_htmx.middleware.HtmxMiddleware",
     "core.pages.outages.RedisOutage",
 ]
@@ -73,19 +80,3 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 1024 * 1024
 # Browsers share cookies between ports, so the defaults would collide with other local projects.
 SESSION_COOKIE_NAME = "fernery_session"
 CSRF_COOKIE_NAME = "fernery_csrf"
-
-LOGIN_URL = "account_login"
-LOGIN_REDIRECT_URL = "/app/"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
-]
-ACCOUNT_ADAPTER = "accounts.pages.signin.AccountAdapter"
-ACCOUNT_LOGIN_METHODS = {"email"}
-ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
-ACCOUNT_USER_MODEL_USERNAME_FIELD = None
-ACCOUNT_EMAIL_VERIFICATION = "none"
-# Hiding that an address is taken means telling its owner by e-mail instead.
-ACCOUNT_PREVENT_ENUMERATION = False
-ACCOUNT_SESSION_REMEMBER = True

@@ -18,6 +18,7 @@ from django.utils.html import format_html, format_html_join
 from lucide.templatetags.lucide import lucide
 
 from core import limits
+from core.handling import request_id
 from core.pages import NavEntry, account_tabs, navigation, url_in, visit_of
 from core.pages.fields import as_tag
 from core.pages.visiting import Allowed, is_visitable
@@ -25,6 +26,7 @@ from core.pages.visiting import Allowed, is_visitable
 register = template.Library()
 register.filter(as_tag)
 register.simple_tag(url_in)
+register.simple_tag(request_id)
 
 _RECENT = timedelta(days=1)
 _JUST_NOW = timedelta(minutes=1)
@@ -136,6 +138,11 @@ def web_link(url: str) -> str:
 @register.filter
 def pretty_json(value: Any) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False)
+
+
+@register.filter
+def lines(items: Iterable[str]) -> str:
+    return "\n".join(items)
 
 
 @register.filter

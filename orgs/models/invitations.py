@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -43,10 +42,7 @@ class Invitation(models.Model):
 
     @property
     def opens_sign_up(self) -> bool:
-        """Anyone can found an organisation and invite, which must not undo a closed sign-up."""
-        if settings.SIGNUP == "open" or settings.INVITED_SIGNUP == "anyone":
-            return True
-        return settings.INVITED_SIGNUP == "staff" and self.inviter.user.is_staff
+        return self.inviter.user.may_invite
 
 
 class Mailing(models.Model):

@@ -4,33 +4,29 @@ Each has two links. Either admits the account that has the invited address. Only
 which the inviter never sees, proves control of that mailbox, and so may also make the account.
 """
 
-import logging
 import math
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
 from django.conf import settings
-from django.core.mail import send_mail
 from django.db import transaction
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts import tokens
+from accounts import mail, tokens
 from accounts.models import User
 from accounts.services.users import clean_email
 from core import limits
 from core.caller import Caller
-from core.errors import Conflict, InvalidArgument, RateLimited
+from core.errors import Conflict, InvalidArgument, RateLimited, Unavailable
 from orgs import directory
 from orgs.activity import log
 from orgs.arguments import NewInvitation
 from orgs.models import Invitation, Mailing, Role
 from orgs.services.locking import managing
 from orgs.services.members import a_role
-
-logger = logging.getLogger(__name__)
 
 LIFE = timedelta(days=limits.INVITATION_DAYS)
 _DAY = timedelta(days=1)
@@ -122,11 +118,9 @@ def _mail(invited: Invited, link: str) -> None:
     invitation = invited.invitation
     context = {"invitation": invitation, "role": a_role(invitation.role), "link": link}
     body = render_to_string("orgs/mail/invitation.txt", context)
-    subject = " ".join(f"Join {invitation.organisation.name} on Fernery".split())
     try:
-        send_mail(subject, body, None, [invitation.email])
-    except (OSError, ValueError) as error:
-        logger.warning("An invitation could not be mailed: %r", error)
+        mail.send(invitation.email, f"Join {invitation.organisation.name} on Fernery", body)
+    except Unavailable:
         invited.mail = "failed"
     else:
         invited.mail = "logged" if ".console." in settings.EMAIL_BACKEND else "sent"

@@ -1,13 +1,14 @@
 """Accepting an invitation. Looking at one leaves it usable, so a link preview does not spend it."""
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from accounts import tokens
 from accounts.models import User
+from accounts.services.invitations import create_invited_user
 from core.caller import Caller
-from core.errors import Conflict, Forbidden, NotFound
+from core.errors import Forbidden, NotFound
 from orgs.activity import log
 from orgs.models import Department, Invitation, Membership, Organisation, Role
 from orgs.reach import MANAGERS
@@ -72,10 +73,7 @@ def sign_up_by_invitation(*, token: str, password: str) -> Membership:
     invitation = find_invitation(token=token)
     if not makes_account(invitation, token):
         raise Forbidden(f"This link cannot make an account. Sign in as {invitation.email}.")
-    try:
-        user = User.objects.create_user(invitation.email, password)
-    except IntegrityError:
-        raise Conflict(f"{invitation.email} now has an account. Sign in to it.") from None
+    user = create_invited_user(email=invitation.email, password=password)
     return accept_invitation(user=user, token=token)
 
 

@@ -39,6 +39,8 @@ def load(folder, monkeypatch):
         ("RATE_LIMIT", "-1"),
         ("WORKERS", "0"),
         ("SIGNUP", "ajar"),
+        ("TRUSTED_PROXIES", "10.0.0.0/8, the-proxy"),
+        ("MCP_ORIGINS", "app.example.com"),
         ("LOG_LEVEL", "loud\nand clear"),
         ("PUBLIC_URL", "memory.example.com"),
         ("PUBLIC_URL", "https://example.com/memory"),

@@ -98,13 +98,17 @@ def test_only_the_mailed_link_makes_an_account_and_never_opens_one(
 
 @pytest.mark.parametrize(
     ("chosen", "by_staff", "made"),
-    [(None, False, False), (None, True, True), ("anyone", False, True), ("nobody", True, False)],
+    [
+        ("invite", False, False),
+        ("invite", True, True),
+        ("open", False, True),
+        ("closed", True, False),
+    ],
 )
-def test_closed_sign_up_lets_in_only_those_whom_staff_invite(
+def test_sign_up_by_invitation_lets_in_only_those_whom_staff_invite(
     acme, invite, smtp, settings, chosen, by_staff, made
 ):
-    settings.SIGNUP = "closed"
-    settings.INVITED_SIGNUP = chosen or settings.INVITED_SIGNUP
+    settings.SIGNUP = chosen
     User.objects.filter(pk=acme.owner.user.pk).update(is_staff=by_staff)
     invited = invite("new@example.com")
     mail = smtp.messages[0].get_content()

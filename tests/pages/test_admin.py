@@ -11,6 +11,8 @@ from django.urls import reverse
 import config
 from accounts import services
 from accounts.models import ApiKey, SignInLink, TokenUsage, User
+from accounts.services import invitations
+from billing.plans import set_plan
 from core import admin as core_admin
 from gateway.models import StoredReply
 from memory.models import (
@@ -89,6 +91,7 @@ def _rows(owner):
     owner.call("decision_outcome", id=first, held=True)
     TokenUsage.objects.create(user=owner.user, day=later.at.date(), purpose="judge")
     services.login_link(email=owner.user.email)
+    invitations.invite(email="invited@example.com")
     job = Job.objects.get(uid=send(owner, "The shed is red.", "shed.txt")["job_id"])
     Staged.objects.create(job=job, first=0, vectors=b"[]")
     Piece.objects.create(source=job.source, memory=later, identity=uuid4(), digest=uuid4())
@@ -118,6 +121,7 @@ def _every_row(_rows, owner):
     installing.admin_rows(owner)
     skills.admin_rows(owner)
     drafts.admin_rows(owner)
+    set_plan(owner.user, "complimentary")
 
 
 def test_every_model_is_in_the_admin():

@@ -115,6 +115,8 @@ def test_no_template_has_inline_script_or_style():
     templates = list(Path(settings.TEMPLATES[0]["DIRS"][0]).rglob("*.html"))
     inline = re.compile(r"<style|<script(?![^>]* src=)|\s(style|on[a-z]+|hx-on[^=]*)=\"")
     assert templates
+    # No policy applies to a mail, and mail programs read only inline styles.
+    templates = [path for path in templates if path.parent.name != "mail"]
     assert [path.name for path in templates if inline.search(path.read_text())] == []
 
 

@@ -113,7 +113,7 @@ def test_changing_the_password_signs_other_browsers_out(client):
     other = Client()
     other.force_login(get_user(client))
     new = {"oldpassword": PASSWORD, "password1": "maidenhair 9", "password2": "maidenhair 9"}
-    assert "changed" in words(client.post("/accounts/password/change/", new, follow=True))
+    assert "was changed" in words(client.post("/accounts/password/change/", new, follow=True))
     assert signs_in("ines@example.com", "maidenhair 9")
     assert not get_user(other).is_authenticated
 

@@ -1,0 +1,1 @@
+"""How django-allauth is fitted to Fernery: its adapters, forms, mails and events."""
