@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from django.db.models import Q
+
 from orgs import directory, tree
-from orgs.claims.access import UNKNOWN_HOLDER, Holder
+from orgs.claims.access import UNKNOWN_HOLDER, Holder, readable
 from orgs.claims.shapes import RootData, VerifierData
 from orgs.lineage import support
 from orgs.lineage.support import Place
 from orgs.lineage.tracing import Ground, Lineage
 from orgs.lineage.witnesses import DOCUMENT, witness_of
-from orgs.models import Role, Root
+from orgs.models import Claim, Department, Role, Root
 from orgs.reach import Standing
 
 VERIFIERS_SHOWN = 3
@@ -66,6 +68,14 @@ def roots_for(standing: Standing, lineage: Lineage) -> list[RootData]:
     return standing_roots + [_root_data(standing, g, 0, g[-1].fall) for g in fallen.values()]
 
 
+def _where_found(standing: Standing, claim: Claim) -> tuple[set[int], bool]:
+    """The reader's spaces that hold these words, and whether one gives them to whoever asks."""
+    same = readable(standing).filter(Q(pk=claim.pk) | Q(text_key=claim.text_key))
+    marked = Q(answerable=True) | Q(evidence__memory__shares__answerable=True)
+    given_out = same.filter(marked, space__department__answering=Department.Answering.OPEN)
+    return set(same.values_list("space", flat=True)), given_out.exists()
+
+
 def best_verifiers(
     standing: Standing, lineage: Lineage, holders: Mapping[int, Holder], *, limit: int | None
 ) -> list[VerifierData]:
@@ -89,13 +99,14 @@ def best_verifiers(
         (who, Place(m.department_id, parents.get(m.department_id or 0)))
         for who, m in people.items()
     ]
-    holder = holders[lineage.claim.space_id]
-    readers = set(tree.above(parents, holder.department))
-    in_project = set(members.filter(projects__space=lineage.claim.space_id))
+    spaces, is_given_out = _where_found(standing, lineage.claim)
+    is_open = is_given_out or standing.organisation.space_id in spaces
+    readers = {pk for space in spaces for pk in tree.above(parents, holders[space].department)}
+    in_project = set(members.filter(projects__space__in=spaces))
     found = []
     for who, adds in support.gains(support.count(known), seats).items():
         member = people[who]
-        reads = holder.kind == "company" or member.department_id in readers or member in in_project
+        reads = is_open or member.department_id in readers or member in in_project
         department = member.department.name if member.department else None
         found.append(
             VerifierData(

@@ -39,6 +39,20 @@ def test_the_best_verifier_stands_furthest_and_cannot_look_it_up(acme, uid, sam,
         sue.call("memory_claim_verify", id=uid, question="Is the Heron launch on 14 March?")
 
 
+def test_a_verifier_who_could_ask_or_read_it_elsewhere_is_not_called_blind(acme, uid, sam, eve):
+    def is_blind():
+        best = read(sam, uid)["best_verifiers"]
+        return {each["member"]: each["is_blind"] for each in best}["eve@example.com"]
+
+    sam.call("memory_share", id=read(sam, uid)["memories"][0], answerable=True)
+    assert is_blind()
+    acme.set_answering("Sales", "open")
+    assert not is_blind()
+    acme.set_answering("Sales", "closed")
+    sam.call("memory_claim", rests_on=[uid], to="company")
+    assert not is_blind()
+
+
 def test_a_verifier_is_never_shown_the_claim(acme, uid, sam, eve, mailoutbox):
     request = sam.call("memory_claim_verify", id=uid, question=WHEN, verifier="eve@example.com")
 

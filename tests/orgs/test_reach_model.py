@@ -90,6 +90,8 @@ def check_organisations(world, reader):
         }
         assert {each["about"] for each in lines if each["action"] == "shared"} == copies
         assert marks(lines) == set()
+        claims = attempt(reader, "memory_claims", organisation=uid, limit=100)
+        assert marks(claims) == {model.memories[copy][1] for copy in copies}
         manages = model.roles.get((org, reader.name)) in ("owner", "admin")
         assert any(each["action"] == "invited" for each in lines) == manages
 
