@@ -1,6 +1,6 @@
 """Running every finder, and settling which of them a stretch belongs to."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from core.secrets import find_secrets
 from marketplace.scan.cards import find_cards
@@ -8,7 +8,7 @@ from marketplace.scan.emails import find_emails
 from marketplace.scan.findings import Finding, Kind, Span, masked
 from marketplace.scan.ibans import find_ibans
 from marketplace.scan.phones import find_phones
-from marketplace.scan.plain import Plain
+from marketplace.scan.plain import ESCAPE, Plain
 from marketplace.scan.tax_codes import find_tax_codes
 
 # The surest first.
@@ -24,13 +24,23 @@ _FINDERS: dict[Kind, Callable[[str], Iterable[Span]]] = {
 
 def scan(text: str) -> list[Finding]:
     """Everything found, in the order of the text. Offsets are those of the text as given."""
-    plain = Plain(text)
     findings, line, counted = [], 1, 0
-    for span, kind in sorted(_settled(plain.text)):
-        start, end = plain.original(span)
+    for (start, end), kind, value in sorted(_found(text)):
         line, counted = line + text.count("\n", counted, start), start
-        findings.append(Finding(kind, start, end, masked(kind, plain.text[slice(*span)]), line))
+        findings.append(Finding(kind, start, end, masked(kind, value), line))
     return findings
+
+
+def _found(text: str) -> Iterator[tuple[Span, Kind, str]]:
+    """Text with escapes is read both ways, as what looks like one may be a path or a password."""
+    taken = bytearray(len(text))
+    for unescape in (False, True) if ESCAPE.search(text) else (False,):
+        plain = Plain(text, unescape=unescape)
+        for span, kind in _settled(plain.text):
+            start, end = plain.original(span)
+            if not (unescape and any(taken[start:end])):
+                yield (start, end), kind, plain.text[slice(*span)]
+                taken[start:end] = b"\1" * (end - start)
 
 
 def _settled(text: str) -> list[tuple[Span, Kind]]:

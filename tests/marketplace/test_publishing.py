@@ -84,6 +84,7 @@ def test_the_scan_says_what_it_found_and_where(owner, said, memory, where):
     ("fields", "problem"),
     [
         ({"metadata": {"author": "mira@kiln.dev"}}, r"in the file SKILL\.md, line \d"),
+        ({"description": IBAN.replace(" ", "\u202f")}, r"IBAN .* in the file SKILL\.md, line 3"),
         ({"extras": {"pay.txt": IBAN.encode()}}, r"IBAN .* in the file pay\.txt"),
         ({"extras": {"4111111111111111.txt": b"A card."}}, "in the name of file 2"),
         ({"extras": {"cup.png": b"\x89PNG\0"}}, "'cup.png' is not UTF-8 text"),

@@ -53,7 +53,7 @@ def test_one_rating_for_each_installer_and_none_for_the_publisher(
         install_for(person, listing)
     with pytest.raises(Forbidden, match="their own"):
         rate(owner, listing, 5)
-    with pytest.raises(InvalidArgument, match="e-mail address .* in the comment"):
+    with pytest.raises(InvalidArgument, match=r"e-mail address .* in the comment"):
         rate(outsider, listing, 5, "Write to mira@kiln.dev")
     for person, stars in ((outsider, 5), (teammate, 2), (outsider, 3)):
         rate(person, listing, stars)
@@ -84,8 +84,11 @@ def test_a_listing_that_was_taken_down_stays_down(listing, owner, teammate, outs
     first = report(outsider, listing)
     assert report(outsider, listing, detail="<b>Adverts</b>") == first
     assert "&lt;b&gt;Adverts" in staff.get(QUEUE).text
-    contents = staff.get(f"/admin/marketplace/item/?release__exact={listing.latest_id}")
-    assert FERNS[0] in words(contents)
+    contents = f"/admin/marketplace/item/?release__exact={listing.latest_id}"
+    assert FERNS[0] not in words(staff.get(contents))
+    items = list(listing.latest.items.values_list("pk", flat=True))
+    opening = {"action": "open_text", "_selected_action": items, "reason": "It was reported."}
+    assert FERNS[0] in words(staff.post(contents, opening))
     assert "0 reports" in words(act(staff, "take_down", first))
     assert staff.get(f"/marketplace/{listing.uid}/").status_code == 404
     assert sorted(listed(outsider)) == sorted(FERNS)

@@ -128,19 +128,39 @@ def test_a_finding_says_where_it_is_and_shows_little():
     ]
 
 
+@pytest.mark.parametrize(
+    ("before", "value", "kind"),
+    [
+        ("&lt;b&gt; ", "DE89&nbsp;3704&#160;0044&#xA0;0532&thinsp;0130&nbsp;00", "iban"),
+        ("?iban=", "DE89%203704%200044%200532%200130%2000", "iban"),
+        ("\\u00e9&nonsense; ", r"4111\u202f1111\xa01111\-1111", "card"),
+        (r"Ring\n", "+44 20 7946 0958", "phone"),
+        ("", r"mira\@tansy\u200b.org", "email"),
+        (r"C:\new ", "mira@tansy.org", "email"),
+    ],
+)
+def test_escapes_hide_nothing(before, value, kind):
+    text = rf"{before}{value}\n"
+    assert [(each.kind, text[each.start : each.end]) for each in scan(text)] == [(kind, value)]
+
+
 def test_a_secret_is_found_wherever_one_would_be_redacted():
     texts = [case.text for case in read_cases(SETS[0])]
     assert [bool(find_secrets(text)) for text in texts] == [bool(redact(t)[1]) for t in texts]
 
 
-@given(st.text(st.sampled_from("0123456789 +-.()@aDE\n\0\u200b\ud800²٣４") | st.characters()))
+@given(
+    st.text(st.sampled_from("0123456789 +-.()@aDE\\n&#;%\n\0\u200b\ud800²٣４") | st.characters())
+)
 def test_any_text_is_scanned(text):
     found = scan(text)
     assert all(0 <= each.start < each.end <= len(text) for each in found)
     assert found == sorted(found, key=lambda each: each.span)
 
 
-@pytest.mark.parametrize("unit", ["4", "4242 ", "+1 ", "a@b.", "de89", "tax id 12345678 ", "(0"])
+@pytest.mark.parametrize(
+    "unit", ["4", "4242 ", "+1 ", "a@b.", "de89", "tax id 12345678 ", "(0", "1&#32;"]
+)
 def test_twice_the_text_takes_twice_the_calls(unit):
     def calls(text):
         made = []
