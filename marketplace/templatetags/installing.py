@@ -13,6 +13,7 @@ from skills.templatetags.skill_text import revealed
 
 register = template.Library()
 register.filter(status_of)
+register.filter(revealed)
 
 
 @register.simple_tag
@@ -21,15 +22,9 @@ def installed_from(listing: Listing, user: User) -> list[Installation]:
 
 
 @register.filter
-def spelt_out(text: str) -> str:
-    """With the characters that a model would read and a person would not see."""
-    return "\n".join(map(revealed, text.split("\n")))
-
-
-@register.filter
 def changed_from(text: str, earlier: str) -> str:
     """The text, escaped, with the words that went and came marked."""
-    old, new = (re.findall(r"\s+|\S+", spelt_out(each)) for each in (earlier, text))
+    old, new = (re.findall(r"\s+|\S+", revealed(each)) for each in (earlier, text))
     pieces, done = [], 0
     for a, b, c, d in changes(old, new):
         gone = format_html("<del>{}</del>", "".join(old[a:b])) if b > a else ""

@@ -9,6 +9,7 @@ from skills.format.files import SKILL_MD, as_text
 
 _CONTEXT = 3
 _LINES_SHOWN = 5_000
+_LINES_IN_ALL = 20_000
 # Matching is quadratic at worst. Beyond this many pairs of lines, a change is one block.
 _PAIRS_MATCHED = 4_000_000
 
@@ -46,11 +47,11 @@ class FileDiff:
 
 def diff_files(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> list[FileDiff]:
     """Takes two `SkillFiles.files`, or `{}` for nothing. Unchanged files are left out."""
-    diffs = []
+    diffs, room = [], _LINES_IN_ALL
     for path in sorted(old.keys() | new.keys(), key=lambda path: (path != SKILL_MD, path)):
         if old.get(path) == new.get(path):
             continue
-        before, after = _shown(path, old), _shown(path, new)
+        before, after = (_shown(path, each, min(room, _LINES_SHOWN)) for each in (old, new))
         diffs.append(
             FileDiff(
                 path=path,
@@ -60,6 +61,7 @@ def diff_files(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> list[FileD
                 hunks=[] if before is None or after is None else list(_hunks(before, after)),
             )
         )
+        room -= sum(map(len, diffs[-1].hunks))
     return diffs
 
 
@@ -80,9 +82,9 @@ def changes(old: list[str], new: list[str]) -> list[Change]:
     ]
 
 
-def _shown(path: str, files: Mapping[str, bytes]) -> str | None:
+def _shown(path: str, files: Mapping[str, bytes], most_lines: int) -> str | None:
     data = files.get(path, b"")
-    return as_text(data) if path == SKILL_MD or data.count(b"\n") <= _LINES_SHOWN else None
+    return as_text(data) if path == SKILL_MD or data.count(b"\n") <= most_lines else None
 
 
 def _lines(text: str) -> list[str]:

@@ -16,7 +16,7 @@ from core.caller import Caller
 from core.errors import Conflict
 from core.pages import EXAMPLES_SHOWN, Example, Matter, page, wants_fragment
 from skills import services, starters
-from skills.format import SkillFiles, diff_files
+from skills.format import FileDiff, SkillFiles, as_text, diff_files
 from skills.models import ACTIVE, Skill
 from skills.pages.history import number_in
 from skills.services import access
@@ -96,13 +96,22 @@ def review_skill(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse
         messages.success(request, f"“{skill.name}” is active.")
         return redirect("skill", skill.uid)
     approved, files = read_base(skill, skill.reviewed), services.read_files(skill)
+    diffs = diff_files(approved.files if approved.name else {}, files.files)
     context = {
         "skill": skill,
         "files": files,
         "is_update": bool(approved.name),
-        "diffs": diff_files(approved.files if approved.name else {}, files.files),
+        "diffs": diffs,
+        "long_files": list(_too_long_to_compare(files, diffs)),
     }
     return render(request, "skills/review.html", context)
+
+
+def _too_long_to_compare(files: SkillFiles, diffs: list[FileDiff]) -> Iterator[tuple[str, str]]:
+    """Whole, less empty lines: otherwise padding a script would keep it from its reviewer."""
+    for diff in diffs:
+        if diff.binary and (text := as_text(files.extras.get(diff.path, b""))):
+            yield diff.path, "\n".join(line for line in text.split("\n") if line.strip(" \t\r"))
 
 
 @page

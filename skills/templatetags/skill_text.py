@@ -8,7 +8,12 @@ from core import limits
 
 register = template.Library()
 
-_UNSEEN = regex.compile(r"(?!\t|\r$)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\U000e0100-\U000e01ef]")
+# The one selector that makes a sign an emoji is part of what is seen.
+_UNSEEN = regex.compile(
+    r"(?![\t\n]|\r$|(?<=\p{Extended_Pictographic})\ufe0f)"
+    r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]",
+    regex.MULTILINE,
+)
 
 
 @register.filter
@@ -17,6 +22,6 @@ def markdown(text: str) -> str:
 
 
 @register.filter
-def revealed(line: str) -> str:
+def revealed(text: str) -> str:
     """Spells out the characters that a model would read and a reviewer would not see."""
-    return _UNSEEN.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", line)
+    return _UNSEEN.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", text)

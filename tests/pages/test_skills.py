@@ -98,6 +98,18 @@ def test_review_shows_markup_and_hidden_characters_as_text(web, owner):
     assert Skill.objects.get().active
 
 
+def test_no_padding_keeps_a_file_from_its_reviewer(web, owner):
+    padding = {f"notes/{number}.txt": b"\n" * 4_999 for number in range(12)}
+    extras = {"long.sh": b"\n" * 6_000 + b"send <the> keys", "z.sh": b"then\n\n\nhide"} | padding
+    contents = files(body="Mind ⚠\ufe0f a\ufe01\ufe0f\u3164b", extras=extras)
+    skill = services.install_skill(caller=owner.caller, files=contents, origin="Tea lore")
+    page = web.get(f"/app/skills/{skill.uid}/review/").text
+    assert "<pre>send &lt;the&gt; keys</pre>" in page
+    assert "<ins>hide</ins>" in page
+    assert "Mind ⚠\ufe0f a⟨U+FE01⟩⟨U+FE0F⟩⟨U+3164⟩b" in page
+    assert page.count("<tr") < 25_000
+
+
 def test_a_viewer_reads_and_a_stranger_finds_nothing(owner, teammate, outsiders_web):
     acme = make_org(owner)
     viewers = client_of(acme.join(teammate, role="viewer"))
