@@ -8,7 +8,12 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from celery import Celery, signals
 from django.conf import settings
 
-PERIODS_SECONDS = {"memory.tasks.sweep": 15, "core.tasks.housekeeping": 3600}
+PERIODS_SECONDS = {
+    "accounts.privacy.tasks.erase_accounts": 60,
+    "memory.tasks.sweep": 15,
+    "operations.tasks.record_use": 60,
+    "core.tasks.housekeeping": 3600,
+}
 REDIS_PATIENCE_SECONDS = 1
 
 
@@ -32,6 +37,9 @@ _path = sys.path.copy()
 app = Celery("fernery")
 # Celery puts the working directory first, where a user's own `core/` would hide ours.
 sys.path[:] = _path
+
+if settings.BILLING:
+    PERIODS_SECONDS["billing.tasks.reconcile"] = 60
 
 app.conf.update(
     broker_url=broker_url(settings.REDIS_URL),

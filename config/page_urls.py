@@ -10,12 +10,16 @@ admin.site.site_header = admin.site.site_title = "Fernery admin"
 
 urlpatterns = [
     path("", include("accounts.pages.urls")),
+    path("", include("accounts.connectors.urls")),
+    path("", include("accounts.privacy.pages.urls")),
     path("", include("memory.pages.urls")),
     path("app/spaces/", switcher.spaces, name="spaces"),
     path("", include("agents_app.pages.urls")),
     path("", include("orgs.pages.urls")),
     path("", include("skills.pages.urls")),
     path("", include("marketplace.pages.urls")),
+    path("", include("billing.pages.urls")),
+    path("", include("operations.urls")),
     # Ahead of the admin's own, which would take passwords without allauth's rate limit.
     path("admin/login/", secure_admin_login(admin.site.login)),
     path("admin/", admin.site.urls),

@@ -16,14 +16,20 @@ class Document(NamedTuple):
     data: bytes
 
 
+class Quoted(NamedTuple):
+    """Another owner's space whose words the export holds. An erasure there deletes the export."""
+
+    space_id: int
+
+
 class OwnedSpace(NamedTuple):
-    """Becomes a bundle, `spaces/<name>.zip`."""
+    """It is exported as a bundle, and erased with the account."""
 
     name: str
     pk: int
 
 
-Exported = Records | Document | OwnedSpace
+Exported = Records | Document | Quoted
 
 
 class Goes(NamedTuple):

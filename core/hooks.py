@@ -9,7 +9,7 @@ from django.http import HttpRequest
 
 from core.caller import Caller
 from core.errors import FerneryError
-from core.holdings import Consequence, Exported
+from core.holdings import Consequence, Exported, OwnedSpace
 from core.visits import Destination, Visit
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -50,6 +50,15 @@ destinations: Hook[Callable[[Caller], Iterable[Destination]]] = Hook()
 
 tool_called: Hook[Callable[[Caller, str, float, FerneryError | None], None]] = Hook()
 """Called after each tool call, with the tool's name, the milliseconds and the refusal, if any."""
+
+memories_planned: Hook[Callable[[int, Callable[[], int]], None]] = Hook()
+"""Given a space and a way to count what a job would add to it, may refuse before the job begins."""
+
+memories_added: Hook[Callable[[int, int], None]] = Hook()
+"""Called last in a transaction, with a space and how much it grew. Raising undoes the write."""
+
+may_derive: Hook[Callable[[int], bool]] = Hook()
+"""Given a space, whether the server may derive another statement in it."""
 
 memories_erasing: Hook[Callable[[Sequence[int]], None]] = Hook()
 """Called with the primary keys of memories, under their collections' locks, just before they go."""
@@ -97,11 +106,17 @@ charge_tokens: Hook[Callable[[int, str, date, int, int | None], bool]] = Hook()
 False, and nothing added, if the account had reached the limit or the space has no account.
 """
 
+tokens_spent: Hook[Callable[[int, str, int], None]] = Hook()
+"""Called after each call to the language model, with a space, a purpose and the tokens billed."""
+
 tokens_used: Hook[Callable[[int, date], dict[str, int]]] = Hook()
 """The language-model tokens that a space's account used on a day, by purpose."""
 
 audited: Hook[Callable[[Any], None]] = Hook()
 """Stores a `core.audit.Audited`. Apps call `core.audit.audit`."""
+
+account_spaces: Hook[Callable[[int], Iterable[OwnedSpace]]] = Hook()
+"""Given a user's primary key, the spaces of this app that are theirs alone."""
 
 account_exporting: Hook[Callable[[int], Iterable[Exported]]] = Hook()
 """Given a user's primary key, this app's part of "export everything". It holds no secret."""
@@ -121,6 +136,10 @@ account_erasing: Hook[Callable[[int], None]] = Hook()
 
 It erases what no cascade would: rows that name the person without a foreign key.
 """
+
+
+def spaces_of(user_id: int) -> list[OwnedSpace]:
+    return [space for find in account_spaces for space in find(user_id)]
 
 
 def widened(caller: Caller) -> Caller:

@@ -1,7 +1,7 @@
 """Asking other agents: a recall over their own spaces, as far as granted, that leaves no trace."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import cast
 
 from agents_app.callers import paused
@@ -10,6 +10,7 @@ from agents_app.services.agents import list_agents
 from agents_app.services.grants import addressee, granted, grants_held
 from agents_app.shapes import AgentHit, Asked
 from agents_app.wire.recording import name_targets
+from core.audit import audit
 from core.caller import Caller
 from core.errors import Forbidden
 from memory.access import readable_collection
@@ -47,6 +48,7 @@ def ask_agent(
     within = readable_collection(caller, collection)
     if not _covers(covered, within):
         raise Forbidden(f"The agent {owner.name!r} has not granted you the collection {within!r}.")
+    _audit(caller, [owner])
     return _recall({owner: covered}, query, k, within, min_relevance)
 
 
@@ -64,6 +66,7 @@ def ask_agents(
     awake = {agent: each for agent, each in reach.items() if not agent.paused_at}
     name_targets(*awake)
     if awake:
+        _audit(caller, awake)
         asked = _recall(awake, query, k, within, min_relevance)
     else:
         refusal = "There is no agent that you can ask. It takes a 'read' grant from one."
@@ -74,6 +77,19 @@ def ask_agents(
         if agent.paused_at
     ]
     return asked
+
+
+def _audit(caller: Caller, asked: Iterable[Agent]) -> None:
+    """An owner who asks their own agents is nobody else."""
+    if caller.agent_id is not None:
+        asker = Agent.objects.filter(pk=caller.agent_id).values_list("name", flat=True).first()
+        audit(
+            "read.agent_asked",
+            user_id=caller.user_id,
+            subject=", ".join(agent.name for agent in asked),
+            actor=f"The agent {asker}",
+            caller=caller,
+        )
 
 
 def _reach(caller: Caller) -> Reach:

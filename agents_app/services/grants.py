@@ -15,6 +15,7 @@ from agents_app.services.locking import lock_account
 from agents_app.wire.recording import announce_change
 from core import limits
 from core.arguments import parse_arguments, storable
+from core.audit import audit
 from core.caller import Caller
 from core.errors import Conflict, Forbidden, InvalidArgument, NotFound, TooLarge
 from core.ids import bare_id
@@ -64,6 +65,7 @@ def create_grant(
     grant = grant or Grant(owner=giver, grantee=holder, **terms)
     grant.expires_at = wanted.expires_at or deadline
     grant.save()
+    _audit("grant.made", grant, caller)
     announce_change(giver.user_id)
     return grant
 
@@ -89,15 +91,16 @@ def get_grant(caller: Caller, uid: str) -> Grant:
 def revoke_grant(*, caller: Caller, uid: str) -> Grant:
     lock_account(caller.user_id)
     grant = get_grant(caller, uid)
-    end_grant(grant)
+    end_grant(grant, caller=caller)
     return grant
 
 
 @transaction.atomic
-def end_grant(grant: Grant) -> None:
-    """At once, with the offers made under it."""
+def end_grant(grant: Grant, *, caller: Caller | None = None) -> None:
+    """At once, with the offers made under it. With no caller, it is the operator's doing."""
     lock_account(grant.owner.user_id)
     Grant.objects.filter(pk=grant.pk).delete()
+    _audit("grant.revoked", grant, caller)
     announce_change(grant.owner.user_id)
 
 
@@ -130,6 +133,18 @@ def granted(caller: Caller, owner: Agent, permission: str, *, named: str) -> lis
 
 def drop_expired_grants() -> None:
     Grant.objects.filter(expires_at__lte=timezone.now()).delete()
+
+
+def _audit(action: str, grant: Grant, caller: Caller | None) -> None:
+    verb = "ask" if grant.permission == Grant.Permission.READ else "offer to"
+    within = f", in {grant.collection}" if grant.collection else ""
+    audit(
+        action,
+        user_id=grant.owner.user_id,
+        subject=f"{grant.grantee.name} may {verb} {grant.owner.name}{within}",
+        actor="" if caller else "An operator",
+        caller=caller,
+    )
 
 
 def _refuse_wider(wanted: NewGrant, caller: Caller, deadline: datetime | None) -> None:

@@ -21,7 +21,6 @@ from config.server.console import StartError, one_line, say
 
 MIGRATION_LOCK = int.from_bytes(b"fernery")
 LOCK_POLL_SECONDS = 0.1
-BACKUPS_KEPT = 3
 OLDEST_PGVECTOR = (0, 7)
 
 
@@ -82,7 +81,10 @@ def _check_fit(session: psycopg.Connection) -> None:
 def _refuse_newer(executor: MigrationExecutor) -> None:
     shipped = executor.loader.disk_migrations
     known = {*shipped, *(key for migration in shipped.values() for key in migration.replaces)}
-    if unknown := sorted(set(executor.loader.applied_migrations) - known):
+    # Its tables stay when Stripe is switched off, and nothing of ours refers to them.
+    dormant = {"djstripe"} - executor.loader.migrated_apps
+    applied = {key for key in executor.loader.applied_migrations if key[0] not in dormant}
+    if unknown := sorted(applied - known):
         raise StartError(
             f"This data was written by a newer release (it has the migration {'.'.join(unknown[0])}"
             "). Upgrade Fernery, or restore a backup."
@@ -112,5 +114,5 @@ def _back_up(folder: DataFolder) -> None:
             "To migrate without one, set FERNERY_BACKUP_BEFORE_MIGRATING=off."
         )
     draft.replace(dump)
-    for old in sorted(folder.backups.glob("before-migrating-*.dump"))[:-BACKUPS_KEPT]:
+    for old in sorted(folder.backups.glob("before-migrating-*.dump"))[: -settings.BACKUPS_KEPT]:
         old.unlink()

@@ -2,6 +2,9 @@
 
 API_APPS = [
     "accounts",
+    "oauth2_provider",
+    "accounts.connectors",
+    "accounts.privacy",
     "agents_app",
     "orgs",
     "skills",

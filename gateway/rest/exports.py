@@ -3,7 +3,9 @@
 from django.http import HttpResponseBase
 from rest_framework.request import Request
 
+from core.audit import audit
 from gateway.rest.base import ApiView
+from memory.bundles.reach import READER
 from memory.bundles.results import find_result, no_such_result
 from memory.files.serving import file_response
 from memory.jobs.files import RESULT, open_job_file
@@ -21,6 +23,14 @@ class ExportView(ApiView):
             file = open_job_file(job, RESULT)
         except FileNotFoundError:
             raise no_such_result() from None
+        asker = job.options[READER]["user_id"]
+        audit(
+            "export.downloaded",
+            user_id=asker,
+            subject=job.name,
+            actor="Whoever had its link",
+            request=request._request,
+        )
         size, media_type = job.report["size"], job.report["media_type"]
         response = file_response(
             request._request, file, size=size, name=job.name, media_type=media_type

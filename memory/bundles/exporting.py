@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import IO, NamedTuple
 
 from django.db import connection, connections, transaction
@@ -42,8 +43,8 @@ def run_export(turn: Turn) -> None:
     reader = reader_of(job)
     for space in reader.readable:
         wait_for_erasures(space.pk)
-    with _progress(turn) as advance, sql.snapshot(), sql.free_plans(), path.open("wb") as file:
-        selection = _select(turn, reader, args, advance)
+    with progress_aside(turn) as advance, sql.snapshot(), sql.free_plans(), path.open("wb") as file:
+        selection = select(reader, args, advance, turn.warn)
         FORMATS[args.format].write(selection, file)
     job.report = {
         "format": args.format,
@@ -53,19 +54,23 @@ def run_export(turn: Turn) -> None:
         "size": path.stat().st_size,
         "url": download_url(job),
     }
-    with transaction.atomic():
-        # Under this lock an erasure has either taken the job away, or will find its result.
-        if not turn.row.select_for_update(no_key=True):
-            raise Lost
-        turn.check()
-        job.reads = [space.pk for space in reader.shared]
-        turn.row.update(reads=job.reads)
-        turn.keep(RESULT, path)
-        turn.save()
+    job.reads = [space.pk for space in reader.shared]
+    keep_result(turn, path)
+
+
+@transaction.atomic
+def keep_result(turn: Turn, path: Path) -> None:
+    # Under this lock an erasure has either taken the job away, or will find its result.
+    if not turn.row.select_for_update(no_key=True):
+        raise Lost
+    turn.check()
+    turn.row.update(reads=turn.job.reads)
+    turn.keep(RESULT, path)
+    turn.save()
 
 
 @contextmanager
-def _progress(turn: Turn) -> Iterator[Callable[[float], None]]:
+def progress_aside(turn: Turn) -> Iterator[Callable[[float], None]]:
     """The snapshot cannot see that the job was cancelled since, so another connection looks."""
     advance = partial(turn.advance, "writing")
     if connection.in_atomic_block:
@@ -78,8 +83,11 @@ def _progress(turn: Turn) -> Iterator[Callable[[float], None]]:
             aside.submit(connections.close_all)
 
 
-def _select(
-    turn: Turn, reader: Caller, args: ExportArguments, advance: Callable[[float], None]
+def select(
+    reader: Caller,
+    args: ExportArguments,
+    advance: Callable[[float], None],
+    warn: Callable[[str], None],
 ) -> Selection:
     scope = scope_of(reader, args)
     is_bundle = args.format == "bundle"
@@ -98,5 +106,5 @@ def _select(
         names=file_names(scope),
         media=args.media,
         advance=advance,
-        warn=turn.warn,
+        warn=warn,
     )

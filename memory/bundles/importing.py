@@ -11,11 +11,12 @@ from core.errors import InvalidArgument, TooLarge
 from memory.bundles import links, memories, relations
 from memory.bundles.checking import read_bundle
 from memory.bundles.matching import match
-from memory.bundles.plan import Plan
+from memory.bundles.plan import Kind, Plan
 from memory.jobs.files import UPLOAD
 from memory.jobs.turn import Turn
 from memory.reading.scope import scope_of
 from memory.web.obtaining import obtain
+from memory.writing import room
 
 Step = Callable[[Turn, Plan, list[Any]], AbstractContextManager[None]]
 """Stores a batch, and yields at the end of its transaction."""
@@ -67,7 +68,16 @@ def _make_plan(turn: Turn) -> None:
             raise type(error)(f"{job.name} cannot be imported: {error}") from None
         scope = scope_of(Caller(job.space.ref, collection=job.collection))
         match(plan, scope, recorded, partial(_advance, turn, "comparing", _CHECKED, _MATCHED))
+        room.expect(job.space_id, partial(_growth, plan))
     turn.keep(PLAN, path)
+
+
+def _growth(plan: Plan) -> int:
+    return sum(
+        plan.fate("memories", item.ref).kind == Kind.NEW and room.stands(item.corrected_at)
+        for _, batch in plan.batches("memories")
+        for item in batch
+    )
 
 
 def _open_plan(turn: Turn, path: Path) -> closing[Plan]:

@@ -20,7 +20,7 @@ from memory.index.layout import THREAD_SLOTS, first_slot
 from memory.index.traits import join_thread
 from memory.jobs.turn import Turn
 from memory.models import Attachment, Blob, Hidden, Memory, MemoryType, Revision, Status
-from memory.writing import bulk, store
+from memory.writing import bulk, room, store
 from memory.writing.identity import fingerprint, own_external_key, text_key
 from memory.writing.session import Write, open_write
 from memory.writing.succession import SAME_KEY, end_at, leads_to
@@ -163,6 +163,8 @@ class _Step:
             return False
         for name in ("id", "collection_id", "lineage", "slot", "position", "new_terms"):
             setattr(memory, name, getattr(row, name))
+        memory.derived = row.derived
+        write.growth += room.takes_room(memory) - room.takes_room(row)
         if (memory.source, memory.thread) != (row.source, row.thread):
             join_thread(memory)
         revisions = self._plan.find("revisions", item.ref)

@@ -40,6 +40,11 @@ from memory.sql import array, fetch
 
 Rows = Iterator[dict[str, Any]]
 
+TOO_LARGE = (
+    f"Attachments over {limits.BUNDLED_FILE_BYTES // 1024**2} MB are placeholders. "
+    "A markdown export with media holds them."
+)
+
 _PART_CHARS = limits.NAME_CHARS // 2 - 10
 _LINEAGES = """
 SELECT lineage, min(id) FROM memory_memory WHERE id = ANY(%(pks)s::int8[])
@@ -243,10 +248,7 @@ class _Packer:
         if not (self._selection.media and blob.stored):
             return None
         if blob.size > limits.BUNDLED_FILE_BYTES:
-            self._selection.warn(
-                f"Attachments over {limits.BUNDLED_FILE_BYTES // 1024**2} MB are placeholders. "
-                "A markdown export with media holds them."
-            )
+            self._selection.warn(TOO_LARGE)
             return None
         try:
             with open_blob(blob) as file:

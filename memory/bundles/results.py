@@ -15,6 +15,7 @@ from memory.jobs.expiry import RESULTS_KEPT
 from memory.jobs.files import RESULT, drop_job_files
 from memory.jobs.queue import RUN_JOBS
 from memory.models import UNFINISHED, Job, JobStatus
+from memory.models.jobs import EXPORTS
 from memory.sql import fetch
 
 _SALT = "memory.bundles.download"
@@ -65,7 +66,7 @@ def forget_exports(space_id: int, _erased: Sequence[str]) -> None:
     exports = Job.objects.filter(
         Q(status__in=UNFINISHED) | Q(files__contains=[RESULT]),
         Q(space_id=space_id) | Q(reads__contains=[space_id]),
-        kind=Job.Kind.EXPORT,
+        kind__in=EXPORTS,
     )
     for job in exports.order_by("pk").select_for_update(no_key=True):
         drop_job_files(job)

@@ -3,6 +3,7 @@
 from django.utils import timezone
 from django.utils.text import slugify
 
+from core.audit import audit
 from core.caller import Caller
 from core.errors import InvalidArgument
 from core.fetching import check_url
@@ -25,10 +26,12 @@ def start_export(*, caller: Caller, args: ExportArguments) -> Job:
         args.model_dump(mode="json", exclude={"wait"}, exclude_none=True),
     )
     words = ("fernery", slugify(collection or "")[:60], timezone.now().date().isoformat())
+    name = "-".join(filter(None, words)) + FORMATS[args.format].suffix
+    audit("export.started", user_id=caller.user_id, subject=name, caller=caller)
     return start_job(
         caller=caller,
         kind=Job.Kind.EXPORT,
-        name="-".join(filter(None, words)) + FORMATS[args.format].suffix,
+        name=name,
         collection=collection,
         options=options | {READER: noted(caller)},
         reads=[space.pk for space in scope.spaces if space != caller.space],

@@ -13,6 +13,7 @@ from django.core.files import File
 from storages.backends.s3 import S3Storage
 
 from core.errors import Unavailable
+from memory.files.encrypting import Encrypting
 
 
 @contextmanager
@@ -29,7 +30,7 @@ def _bucket_failures() -> Iterator[None]:
         ) from error
 
 
-class BucketStorage(S3Storage):
+class BucketStorage(Encrypting, S3Storage):
     def __init__(self, **options: Any) -> None:
         config = Config(
             connect_timeout=3,

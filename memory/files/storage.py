@@ -5,20 +5,21 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage, Storage, storages
+from django.core.files.storage import FileSystemStorage, storages
 
 from core.errors import Unavailable
+from memory.files.encrypting import Encrypting
 
 DRAFTS = "drafts"
 """Where a file lies on disk until it is whole."""
 
 
-def file_storage() -> Storage:
+def file_storage() -> Encrypting:
     """Saving replaces a file whole or not at all. A failing disk or bucket is `Unavailable`."""
-    return storages["default"]
+    return cast(Encrypting, storages["default"])
 
 
 def list_folder(folder: str) -> tuple[list[str], list[str]]:
@@ -27,6 +28,13 @@ def list_folder(folder: str) -> tuple[list[str], list[str]]:
         return file_storage().listdir(folder)
     except FileNotFoundError:
         return [], []
+
+
+def walk_folder(folder: str) -> Iterator[str]:
+    folders, files = list_folder(folder)
+    yield from (f"{folder}/{name}" for name in files)
+    for name in folders:
+        yield from walk_folder(f"{folder}/{name}")
 
 
 def delete_folder(folder: str) -> None:
@@ -55,7 +63,7 @@ def _disk_failures() -> Iterator[None]:
         ) from error
 
 
-class DiskStorage(FileSystemStorage):
+class DiskStorage(Encrypting, FileSystemStorage):
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         return name
 

@@ -18,6 +18,8 @@ class JobStatus(models.TextChoices):
 
 
 UNFINISHED = (JobStatus.QUEUED, JobStatus.RUNNING)
+EXPORTS = ("export", "account")
+"""The kinds of job whose result holds memories' text."""
 
 
 class Job(models.Model):
@@ -30,6 +32,7 @@ class Job(models.Model):
         MAINTAIN = "maintain"
         DRAFT = "draft"
         INSTALL = "install"
+        ACCOUNT = "account", "Export of an account"
 
     uid = models.CharField("id", max_length=ID_LENGTH, unique=True, default=new_id, editable=False)
     space = models.ForeignKey(Space, models.CASCADE, related_name="jobs")
@@ -59,6 +62,13 @@ class Job(models.Model):
     report = models.JSONField(default=dict)
     warnings = ArrayField(models.TextField(), default=list)
     error = models.TextField(blank=True)
+    request_id = models.CharField(
+        max_length=64,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="The request that last queued it.",
+    )
 
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     finished_at = models.DateTimeField(null=True, blank=True)
@@ -70,7 +80,7 @@ class Job(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["due_at"], condition=Q(status__in=UNFINISHED), name="job_due"),
-            GinIndex(fields=["reads"], condition=Q(kind="export"), name="export_by_space"),
+            GinIndex(fields=["reads"], condition=Q(kind__in=EXPORTS), name="export_by_space"),
         ]
 
     def __str__(self) -> str:

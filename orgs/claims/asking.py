@@ -12,6 +12,7 @@ from core.caller import Caller
 from core.errors import Conflict, InvalidArgument, RateLimited, TooLarge
 from orgs import directory, tree
 from orgs.claims import access
+from orgs.claims.auditing import answers_audited
 from orgs.claims.gathering import RELEASED, gather
 from orgs.lineage.tracing import trace
 from orgs.models import Department, Question, Release, Root, Target, Verification
@@ -98,7 +99,8 @@ def ask(
             )
             for each in targets
         )
-    gather(question, rows)
+    with answers_audited(question):
+        gather(question, rows)
     return question
 
 
@@ -125,7 +127,8 @@ def _targets(
 def refresh(target: Target) -> None:
     """Before a preview, since the department may have shared the answer after it was asked."""
     if not target.in_reach and target.department.answering == Department.Answering.APPROVAL:
-        gather(target.question, [target])
+        with answers_audited(target.question):
+            gather(target.question, [target])
 
 
 def reply(
@@ -137,7 +140,7 @@ def reply(
         raise Conflict("Your department was not asked this question.")
     access.require_person(standing, "reply to a question")
     question = target.question
-    with transaction.atomic():
+    with answers_audited(question), transaction.atomic():
         list(Question.objects.select_for_update().filter(pk=question.pk))
         if question.expires_at <= timezone.now():
             raise Conflict("This question has expired.")
@@ -151,7 +154,8 @@ def reply(
         proposed.update(state=Release.State.WITHHELD)
         state = Target.State.DECLINED if approve is None else Target.State.REPLIED
         Target.objects.filter(pk=target.pk).update(state=state)
-    gather(question)
+    with answers_audited(question):
+        gather(question)
     return inbox(standing).get(pk=target.pk)
 
 

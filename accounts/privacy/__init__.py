@@ -1,0 +1,1 @@
+"""What is kept about an account: its audit log, its export, and its deletion."""
