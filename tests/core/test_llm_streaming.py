@@ -44,9 +44,9 @@ def assembled(*pieces):
         {},
         {"omits": {"id"}},
         {"omits": {"index"}},
-        {"omits": {"id", "index"}},
+        pytest.param({"omits": {"id", "index"}}, id="omits both"),
         {"streams": False},
-        {"unsupported": {"stream_options", "max_tokens"}},
+        pytest.param({"unsupported": {"stream_options", "max_tokens"}}, id="refuses options"),
     ],
     ids=str,
 )
