@@ -50,6 +50,8 @@ class Caller:
     """For the id of each readable space that is not the caller's own, whose it is."""
     door: str = "page"
     """How the call came: `page`, `rest`, `mcp` or `chat`."""
+    is_unaffiliated: bool = field(default=False, compare=False)
+    """Its door saw that the account is in no organisation, which spares looking for one."""
 
     @property
     def readable(self) -> tuple[SpaceRef, ...]:

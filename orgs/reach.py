@@ -144,7 +144,7 @@ def places(caller: Caller) -> list[Place]:
 
 
 def widen(caller: Caller) -> Caller:
-    found = places(caller)
+    found = [] if caller.is_unaffiliated else places(caller)
     if not found:
         return caller
     others = [place for place in found if place.space not in caller.readable]
