@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from django.db import DEFAULT_DB_ALIAS
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents_app.callers import acting_as, no_such_agent
-from agents_app.models import Agent, Conversation
+from agents_app.models import Agent, Conversation, Turn
 from core import hooks
 from core.arguments import storable
 from core.caller import Caller
@@ -18,6 +19,21 @@ from memory.models import Space
 
 # These run before each event, step or call, and the ORM would take ten times as long.
 _AGENT = "SELECT name, role, capabilities, paused_at FROM agents_app_agent WHERE id = %(agent)s"
+_LOAD = """
+SELECT c.id, c.uid, c.agent_id, c.capabilities, c.collection, c.seq, c.created_at, c.updated_at,
+       a.id, a.uid, a.user_id, a.space_id, a.name, a.role, a.capabilities, a.paused_at, s.id, s.uid
+FROM agents_app_conversation c JOIN agents_app_agent a ON a.id = c.agent_id
+JOIN memory_space s ON s.id = a.space_id
+"""
+_OWN = ("id", "uid", "agent_id", "capabilities", "collection", "seq", "created_at", "updated_at")
+_OF_AN_AGENT = ("id", "uid", "user_id", "space_id", "name", "role", "capabilities", "paused_at")
+_BY_PK = f"{_LOAD} WHERE c.id = %(pk)s"
+# The rule of `visible`.
+_FIND = f"""{_LOAD}
+WHERE c.uid = %(uid)s AND a.user_id = %(user)s::int8 AND a.id = coalesce(%(agent)s::int8, a.id)
+  AND (%(collection)s::text IS NULL OR c.collection = %(collection)s::text)
+  AND c.capabilities::text[] <@ %(capabilities)s::text[]
+"""
 _GRANTED = """
 SELECT a.space_id, g.collection FROM agents_app_grant g JOIN agents_app_agent a ON a.id = g.owner_id
 WHERE g.grantee_id = %(agent)s AND g.permission = 'read'
@@ -31,22 +47,47 @@ def no_such_conversation() -> NotFound:
 
 def visible(caller: Caller) -> QuerySet[Conversation]:
     """Those whose turns could read nothing that the caller cannot."""
-    caller.require("read")
+    _require_reader(caller)
     found = Conversation.objects.filter(agent__user=caller.user_id)
     if caller.collection is not None:
         found = found.filter(collection=caller.collection)
-    if caller.agent_id is None:
-        caller.require("manage")
-    else:
+    if caller.agent_id is not None:
         found = found.filter(agent=caller.agent_id)
     return found.filter(capabilities__contained_by=sorted(caller.capabilities))
 
 
 def find(caller: Caller, uid: str, *, lock: bool = False) -> Conversation:
-    rows = visible(caller).select_related("agent__space").filter(uid=storable(uid))
-    if found := (rows.select_for_update(of=["self"]) if lock else rows).first():
+    _require_reader(caller)
+    given = {
+        "uid": storable(uid),
+        "user": caller.user_id,
+        "agent": caller.agent_id,
+        "collection": caller.collection,
+        "capabilities": sql.text_array(caller.capabilities),
+    }
+    if found := _load(f"{_FIND} FOR UPDATE OF c" if lock else _FIND, given):
         return found
     raise no_such_conversation()
+
+
+def conversation_of(turn: Turn) -> Conversation | None:
+    return _load(_BY_PK, {"pk": turn.conversation_id})
+
+
+def _require_reader(caller: Caller) -> None:
+    caller.require("read")
+    if caller.agent_id is None:
+        caller.require("manage")
+
+
+def _load(statement: str, given: sql.Params) -> Conversation | None:
+    for row in sql.fetch(statement, given):
+        agent = Agent.from_db(DEFAULT_DB_ALIAS, _OF_AN_AGENT, row[8:16])
+        agent.space = Space.from_db(DEFAULT_DB_ALIAS, ("id", "uid"), row[16:])
+        conversation = Conversation.from_db(DEFAULT_DB_ALIAS, _OWN, row[:8])
+        conversation.agent = agent
+        return conversation
+    return None
 
 
 def speaker(caller: Caller, agent: Agent) -> Caller:

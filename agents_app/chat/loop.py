@@ -36,7 +36,7 @@ def run_turn(
     `build_caller` is called before every step and tool call; what it raises ends the turn.
     `emit` gets each event after its commit, the last being a `turn` that has ended, unless
     `request_stop`, an erasure or a deletion ended it first. `should_stop` is for a process that
-    is shutting down: it is asked ten times a second, and leaves the turn `interrupted`.
+    is shutting down: it is asked several times a second, and leaves the turn `interrupted`.
     Failures are kept in the turn, not raised. Running a turn a second time does nothing.
     No database connection is held while the model works.
     """

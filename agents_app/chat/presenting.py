@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from psycopg.rows import dict_row
+
 from agents_app.chat.access import Reach, bare
 from agents_app.chat.shapes import PartData, Summary, TurnData, UsedMemory
 from agents_app.models import Conversation, Part, Turn
@@ -12,6 +14,10 @@ from memory import sql
 from memory.rendering import one_line
 
 TITLE_CHARS = 80
+_PARTS = """
+SELECT turn_id, index, state, tool, arguments, text, code, memories, ms
+FROM agents_app_part WHERE turn_id = ANY(%(turns)s::int8[]) ORDER BY index
+"""
 _USED = """
 SELECT m.uid, s.uid, a.name, left(m.text, 200)
 FROM memory_memory m JOIN memory_space s ON s.id = m.space_id
@@ -35,7 +41,8 @@ def turns_data(
     conversation: Conversation, turns: Sequence[Turn], reach: Reach | None = None
 ) -> list[TurnData]:
     """With `reach`, a reply that drew on anything beyond it is withheld."""
-    parts = list(Part.objects.filter(turn__in=turns).order_by("index"))
+    rows = sql.fetch(_PARTS, {"turns": sql.array(turn.pk for turn in turns)}, rows=dict_row)
+    parts = [Part(**row) for row in rows]
     by_turn = defaultdict(list)
     for part, data in zip(parts, parts_data(conversation, parts), strict=True):
         by_turn[part.turn_id].append(data)

@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from agents_app.chat import access, sources
 from agents_app.chat.recorder import Recorder
-from agents_app.models import Agent, Part, Turn
+from agents_app.models import Agent, Turn
 from core import hooks, limits, llm
 from core.caller import Caller
+from memory import sql
 
 _RULES = """\
 You have a long-term memory, which you reach through tools. Look in it before you answer about \
@@ -21,6 +22,15 @@ Answer in Markdown. Today is {today:%A %Y-%m-%d} (UTC)."""
 _LAST_STEP = "\nCall no more tools. Answer now, with what you have."
 _NO_REPLY = "(No reply is kept.)"
 _EARLIER_TURNS = 40
+_EARLIER = f"""
+SELECT id, message, borrowed::text FROM agents_app_turn
+WHERE conversation_id = %(conversation)s AND number < %(number)s AND message <> ''
+ORDER BY number DESC LIMIT {_EARLIER_TURNS}
+"""
+_REPLIES = """
+SELECT turn_id, string_agg(text, E'\\n\\n' ORDER BY index) FROM agents_app_part
+WHERE turn_id = ANY(%(turns)s::int8[]) AND tool = '' AND text <> '' GROUP BY turn_id
+"""
 
 
 def system(agent: Agent, caller: Caller, *, is_last: bool) -> llm.ChatMessage:
@@ -56,8 +66,11 @@ class History:
 
     def __init__(self, recorder: Recorder) -> None:
         self._turn = recorder.turn
-        earlier = recorder.conversation.turns.filter(number__lt=self._turn.number)
-        turns = list(earlier.exclude(message="").order_by("-number")[:_EARLIER_TURNS])
+        place = {"conversation": recorder.conversation.pk, "number": self._turn.number}
+        turns = [
+            Turn(pk=pk, message=message, borrowed=json.loads(borrowed))
+            for pk, message, borrowed in sql.fetch(_EARLIER, place)
+        ]
         shown = turns
         if any(turn.borrowed for turn in turns):
             reach = access.reach_of(recorder.caller())
@@ -92,11 +105,7 @@ class History:
 
 
 def _replies(turns: list[Turn]) -> dict[int, str]:
-    texts = Part.objects.filter(turn__in=turns, tool="").exclude(text="").order_by("index")
-    replies: dict[int, str] = {}
-    for turn, text in texts.values_list("turn", "text"):
-        replies[turn] = f"{replies[turn]}\n\n{text}" if turn in replies else text
-    return replies
+    return dict(sql.fetch(_REPLIES, {"turns": sql.array(turn.pk for turn in turns)}))
 
 
 def _as_object(arguments: str) -> str:

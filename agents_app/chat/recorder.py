@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Any, Self
 
 from django.db import transaction
-from django.db.models.functions import Now
+from psycopg.rows import dict_row
 
 from agents_app.chat import access, journal
 from agents_app.chat.presenting import parts_data
@@ -21,20 +21,39 @@ from memory import sql
 HEARTBEAT_SECONDS = 0.5
 
 # These run many times for each turn, and the ORM would take far longer than they do.
+_CLAIM = """
+UPDATE agents_app_turn
+SET started_at = statement_timestamp(), leased_until = statement_timestamp() + %(lease)s
+WHERE uid = %(uid)s AND status = 'running' AND started_at IS NULL
+RETURNING id, uid, conversation_id, number, client_id, message, created_at
+"""
 _LOCK = "SELECT seq FROM agents_app_conversation WHERE id = %(conversation)s FOR UPDATE"
 _RENEW = """
 UPDATE agents_app_turn SET leased_until = statement_timestamp() + %(lease)s, tokens = %(tokens)s
 WHERE id = %(turn)s AND status = 'running'
 """
 # Whoever ends a turn also moves `seq` on, so an unchanged `seq` proves that it still runs.
-_APPEND = f"""
+_NUMBERED = f"""
 WITH numbered AS (
     UPDATE agents_app_conversation SET seq = seq + 1
     WHERE id = %(conversation)s AND seq = %(seq)s RETURNING id
-), renewed AS ({_RENEW} AND EXISTS (SELECT FROM numbered))
-UPDATE agents_app_part SET text = text || %(text)s
-WHERE id = %(part)s AND EXISTS (SELECT FROM numbered)
+), renewed AS ({_RENEW} AND EXISTS (SELECT FROM numbered) RETURNING id)
 """
+_APPEND = f"""{_NUMBERED}
+UPDATE agents_app_part SET text = text || %(text)s
+WHERE turn_id = (SELECT id FROM renewed) AND index = %(index)s
+"""
+_SAVE = f"""{_NUMBERED}
+INSERT INTO agents_app_part (turn_id, index, state, tool, arguments, text, code, memories, ms)
+SELECT id, %(index)s, %(state)s, %(tool)s, %(arguments)s, %(text)s, %(code)s,
+       %(memories)s::text[], %(ms)s::float8
+FROM renewed
+ON CONFLICT (turn_id, index) DO UPDATE SET (state, text, code, memories, ms) =
+    (excluded.state, excluded.text, excluded.code, excluded.memories, excluded.ms)
+"""
+# A turn's end waits for the disk, and its progress does not: if Postgres crashes, the turn is
+# interrupted anyway, and loses only its last moments.
+_UNHURRIED = "RETURNING set_config('synchronous_commit', 'off', true)"
 
 
 class Ended(Exception):
@@ -61,10 +80,10 @@ class Recorder:
     @classmethod
     def claim(cls, uid: str, *given: Any) -> Self | None:
         """None unless the turn is waiting to be run."""
-        waiting = Turn.objects.filter(uid=uid, status=Turn.Status.RUNNING, started_at=None)
-        if waiting.update(started_at=Now(), leased_until=Now() + journal.LEASE):
-            rows = Turn.objects.select_related("conversation__agent__space")
-            if turn := rows.filter(uid=uid).first():
+        for row in sql.fetch(_CLAIM, {"uid": uid, "lease": journal.LEASE}, rows=dict_row):
+            turn = Turn(**row)
+            if conversation := access.conversation_of(turn):
+                turn.conversation = conversation
                 return cls(turn, *given)
         return None
 
@@ -116,19 +135,21 @@ class Recorder:
     def change(self, part: Part, **fields: Any) -> None:
         for name, value in fields.items():
             setattr(part, name, value)
-        with self._locked() as events:
-            part.save()
-            (data,) = parts_data(self.conversation, [part])
-            seq, uid = journal.next_seq(self.conversation), self.conversation.uid
-            events.append(
-                {
-                    "type": "part",
-                    "conversation": uid,
-                    "seq": seq,
-                    "turn": self.turn.uid,
-                    "part": data,
-                }
-            )
+        row = self.conversation
+        (data,) = parts_data(row, [part])
+        saved = {name: getattr(part, name) for name in ("tool", "arguments", "text", "code", "ms")}
+        self._advance(
+            _SAVE, part, state=str(part.state), memories=sql.text_array(part.memories), **saved
+        )
+        self._emit(
+            {
+                "type": "part",
+                "conversation": row.uid,
+                "seq": row.seq,
+                "turn": self.turn.uid,
+                "part": data,
+            }
+        )
 
     def finish(self, failure: FerneryError | None) -> None:
         with self._locked() as events:
@@ -137,8 +158,7 @@ class Recorder:
 
     def _append(self, part: Part, text: str) -> None:
         row = self.conversation
-        self._execute(_APPEND, conversation=row.pk, seq=row.seq, part=part.pk, text=text)
-        row.seq += 1
+        self._advance(_APPEND, part, text=text)
         offset, part.text = len(part.text), part.text + text
         self._emit(
             {
@@ -152,8 +172,13 @@ class Recorder:
             }
         )
 
+    def _advance(self, statement: str, part: Part, **values: Any) -> None:
+        row = self.conversation
+        self._execute(statement, conversation=row.pk, seq=row.seq, index=part.index, **values)
+        row.seq += 1
+
     def _execute(self, statement: str, **values: Any) -> None:
-        is_running = self._renewing(statement, **values)
+        is_running = self._renewing(f"{statement} {_UNHURRIED}", **values)
         release_connection()
         if not is_running:
             raise Ended
@@ -161,14 +186,14 @@ class Recorder:
     def _renewing(self, statement: str, **values: Any) -> bool:
         given = {"turn": self.turn.pk, "lease": journal.LEASE, "tokens": self.turn.tokens}
         self._renewed_at = monotonic()
-        return bool(sql.fetch(f"{statement} RETURNING true", given | values))
+        return bool(sql.fetch(statement, given | values))
 
     @contextmanager
     def _locked(self) -> Iterator[list[Event]]:
         events: list[Event] = []
         with transaction.atomic():
             rows = sql.fetch(_LOCK, {"conversation": self.conversation.pk})
-            if not (rows and self._renewing(_RENEW)):
+            if not (rows and self._renewing(f"{_RENEW} RETURNING true")):
                 raise Ended
             (self.conversation.seq,) = rows[0]
             yield events

@@ -1,5 +1,6 @@
 """What a tool's answer drew on, so that a deletion or a revocation can find the turn."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -17,6 +18,11 @@ _ID = re.compile(f"[a-z2-7]{{{ID_LENGTH}}}")
 _TELLING = {"text", "was", "scenario", "superseded"}
 _FREE_FORM = {"metadata"}
 
+_KEEP = """
+UPDATE agents_app_turn
+SET mentions = %(mentions)s::text[], written = %(written)s::text[], borrowed = %(borrowed)s::jsonb
+WHERE id = %(turn)s
+"""
 # A topic is shown by the text of its medoid.
 _PLACES = """
 SELECT m.uid, m.space_id, c.name
@@ -69,9 +75,8 @@ def keep(
     turn.mentions = sorted({*turn.mentions, *mentions})
     turn.written = sorted({*turn.written, *written})
     turn.borrowed = sorted({tuple(place) for place in [*turn.borrowed, *borrowed]}, key=str)
-    Turn.objects.filter(pk=turn.pk).update(
-        mentions=turn.mentions, written=turn.written, borrowed=turn.borrowed
-    )
+    ids = {"mentions": sql.text_array(turn.mentions), "written": sql.text_array(turn.written)}
+    sql.fetch(_KEEP, ids | {"turn": turn.pk, "borrowed": json.dumps(turn.borrowed)})
 
 
 def _ids(value: Any, is_erasable: bool = False) -> Iterator[tuple[str, bool]]:

@@ -3,8 +3,6 @@
 from typing import Annotated, NamedTuple
 
 from django.db import transaction
-from django.db.models.functions import Now
-from django.utils import timezone
 from pydantic import StringConstraints
 
 from agents_app.chat import access, journal
@@ -20,6 +18,18 @@ from memory import sql
 _STATE = """
 SELECT coalesce(max(number), 0), bool_or(status = 'running'), bool_or(client_id = %(id)s)
 FROM agents_app_turn WHERE conversation_id = %(row)s
+"""
+_POST = """
+WITH touched AS (
+    UPDATE agents_app_conversation SET updated_at = %(created_at)s WHERE id = %(conversation_id)s
+)
+INSERT INTO agents_app_turn (
+    uid, conversation_id, number, client_id, message, created_at, leased_until,
+    status, code, notice, tokens, mentions, written, borrowed
+) VALUES (
+    %(uid)s, %(conversation_id)s, %(number)s, %(client_id)s, %(message)s, %(created_at)s,
+    statement_timestamp() + %(lease)s, 'running', '', '', 0, '{}', '{}', '[]'
+) RETURNING id
 """
 
 
@@ -61,15 +71,8 @@ def post_message(
                 raise Conflict("This client_id was used for another message. Send a new one.")
             return Posted(earlier.uid, is_new=False)
         _check_room(last, is_running)
-        turn = Turn.objects.create(
-            conversation=row,
-            number=last + 1,
-            client_id=given.client_id,
-            message=message,
-            leased_until=Now() + journal.LEASE,
-        )
-        row.updated_at = timezone.now()
-        row.save(update_fields=["updated_at"])
+        turn = Turn(conversation=row, number=last + 1, client_id=given.client_id, message=message)
+        ((turn.pk,),) = sql.fetch(_POST, vars(turn) | {"lease": journal.LEASE})
         event = journal.turn_event(row, turn)
     emit(event)
     return Posted(turn.uid, is_new=True)

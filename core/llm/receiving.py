@@ -19,7 +19,16 @@ from core.llm.transport import CONNECT_SECONDS, failure, is_about_prompt
 
 TICK_SECONDS = 0.1
 _RESTING = 0.9
+_UNHURRIED_STREAMS = 2
+_LONGEST_TICKS = 3
 _MOST_BYTES = 16 * 1024**2
+
+_under_way: set["Receiver"] = set()
+
+
+def flowing_tick() -> float:
+    """A piece costs the same whatever its length, so a busy process passes on longer ones."""
+    return TICK_SECONDS * min(max(len(_under_way) / _UNHURRIED_STREAMS, 1), _LONGEST_TICKS)
 
 
 class Receiver:
@@ -66,18 +75,22 @@ class Receiver:
         with closing(asyncio.new_event_loop()) as loop:
             task = loop.create_task(self._endpoint.stream(body, self._take, connect=connect))
             had = 0
+            _under_way.add(self)
             try:
                 while True:
                     # While words flow, reading a tick's worth at once spares a wake-up for each.
-                    rest = TICK_SECONDS * _RESTING if self._bytes > had else 0
+                    is_flowing = self._bytes > had
+                    tick = flowing_tick() if is_flowing and self.assembly.text else TICK_SECONDS
+                    rest = tick * _RESTING if is_flowing else 0
                     sleep(rest)
                     had = self._bytes
-                    loop.run_until_complete(asyncio.wait([task], timeout=TICK_SECONDS - rest))
+                    loop.run_until_complete(asyncio.wait([task], timeout=tick - rest))
                     if task.done():
                         return task.result()
                     self._tick()
                     self._check_time()
             finally:
+                _under_way.discard(self)
                 task.cancel()
                 loop.run_until_complete(asyncio.gather(task, return_exceptions=True))
                 loop.run_until_complete(loop.shutdown_asyncgens())

@@ -36,9 +36,9 @@ def stream(
 ) -> Said:
     """Ask the model, within `seconds` in all and FERNERY_LLM_TIMEOUT of silence.
 
-    `watch` is called on this thread ten times a second with the answer's new text, if any, and
-    hangs up by raising. The text returned is the one to keep: reasoning that only its closing tag
-    gives away has been through `watch` by then. Otherwise as `complete`.
+    `watch` is called on this thread three to ten times a second with the answer's new text, if
+    any, and hangs up by raising. The text returned is the one to keep: reasoning that only its
+    closing tag gives away has been through `watch` by then. Otherwise as `complete`.
     """
     require_model()
     request: dict[str, Any] = {"messages": [_scrubbed(message) for message in messages]}

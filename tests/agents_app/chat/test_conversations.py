@@ -1,10 +1,13 @@
+from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
+from itertools import product
 
 import pytest
 from django.utils import timezone
 
 from accounts.services import create_key
-from agents_app.chat import conversations, journal
+from agents_app.chat import access, conversations, journal
 from agents_app.models import Agent, Conversation, Grant, Part, Turn
 from core import limits
 from core.caller import Caller
@@ -108,6 +111,25 @@ def test_a_key_reads_no_conversation_that_is_wider_than_itself(chat, bot, owner,
                 action()
     with pytest.raises(Forbidden, match="manage"):
         Chat(bot, owner.new_key("read"), chat.uid).read()
+
+
+def test_a_conversation_opens_for_just_those_who_list_it(bot, owner, outsider):
+    other = make_agent(owner, "Other")
+    scopes = list(product([{"read"}, {"read", "write"}], [None, "barn", "shed"]))
+    made = [
+        Conversation.objects.create(agent=each.agent, capabilities=sorted(may), collection=name)
+        for each, (may, name) in product([bot, other], scopes)
+    ]
+    sizes = set()
+    for who, (may, name) in product([bot, owner, outsider], scopes):
+        caller = replace(who.caller, capabilities=frozenset({*may, "manage"}), collection=name)
+        opened = set()
+        for each in made:
+            with suppress(NotFound):
+                opened.add(access.find(caller, each.uid))
+        assert opened == set(access.visible(caller))
+        sizes.add(len(opened))
+    assert sizes == {0, 1, 2, 3, 4, 6, 12}
 
 
 def test_the_owner_brings_nothing_wider_into_a_narrow_conversation(bot, owner, llm):
