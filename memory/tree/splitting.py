@@ -1,8 +1,6 @@
 """Dividing vectors into 3 to 12 groups: Ward's method on a sample, refined by spherical k-means."""
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from memory.index.whole import unit
 
@@ -33,6 +31,10 @@ def split(vectors: np.ndarray) -> list[np.ndarray]:
 
 
 def _first_centres(vectors: np.ndarray) -> np.ndarray:
+    # Slow to import, and only a worker needs it.
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
     sample = vectors[np.random.default_rng(0).permutation(len(vectors))[:_SAMPLE]]
     distances = np.maximum(1 - sample @ sample.T, 0)
     np.fill_diagonal(distances, 0)
