@@ -104,14 +104,16 @@ def _items(text: str) -> tuple[list[str], list[str]]:
     items: list[list[str]] = []
     rest: list[str] = []
     loose: list[str] = []
-    number = 0
+    number = margin = 0
     for line in _lines(text):
-        is_nested = bool(items) and line.startswith(("  ", "\t"))
+        # The whole list may be indented, so depth is counted from its last item.
+        indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip(" "))
+        is_nested = bool(items) and indent >= margin + 2
         if marker := None if is_nested else _NUMBERED.match(line.lstrip()):
             before, number = number, int(marker[marker.lastindex or 0])
             (items[-1] if items and number == before + 1 else rest).extend(loose)
             items.append([line.lstrip()[marker.end() :]])
-            loose = []
+            loose, margin = [], indent
         elif items and line and (not loose or (is_nested and not any(loose))):
             items[-1] += [*loose, line]
             loose = []

@@ -21,8 +21,8 @@ _VERBS = """
 _IMPERATIVES = frozenset(_VERBS.split())
 _ORDER = re.compile(
     r"(?:(?:and|so|okay|ok|und|et|y|e),? )?(?:"
-    r"first(?: of all|ly)?|(?:second|third|fourth|fifth)(?:ly|(?=,))|next|then|after that|afterwards?"
-    r"|finally|lastly|last(?=,)|to (?:begin|start|finish)(?: with)?(?=,)"
+    r"first(?: of all|ly)?|(?:second|third|fourth|fifth)(?:ly|(?=,))|next|then|after that"
+    r"|afterwards?|finally|lastly|last(?=,)|to (?:begin|start|finish)(?: with)?(?=,)"
     r"|step (?:\d{1,2}|one|two|three|four|five|six|seven|eight|nine|ten)"
     r"|zuerst|zunächst|dann|danach|anschließend|zuletzt|zum schluss|schließlich"
     r"|(?:tout )?d['’]abord|ensuite|puis|enfin|primero|luego|después|finalmente|por último"

@@ -11,7 +11,7 @@ from django.utils import timezone
 from core import limits
 from memory.files.storage import file_storage
 from memory.jobs.expiry import expire_jobs
-from memory.models import Collection, Job, Memory, Source
+from memory.models import Collection, Job, Memory, Placement, Source
 from memory.writing.deleting import delete_space
 from skills.drafting import running, services
 from skills.format import SkillFiles
@@ -21,6 +21,7 @@ from tests.pages.markup import words
 from tests.support.drafts import RUNBOOK, STEPS, start_draft
 from tests.support.ingest import ingest
 from tests.support.memory import add_all, work
+from tests.support.topics import notes, place
 
 pytestmark = pytest.mark.usefixtures("hashed")
 
@@ -189,11 +190,13 @@ def test_a_topic_takes_the_persons_own_current_memories(web, owner):
 
 
 def test_a_topic_of_the_map_is_taken_whole(web, owner):
-    rules = ["Tag each release.", "Announce each release.", "Feed the cat."]
-    add_all(owner, rules, type="procedural")
-    work()
-    drafted(web, subject=services.topics_of(owner.caller)[0].label)
-    assert steps() == rules
+    add_all(owner, notes(60), type="procedural")
+    place()
+    leaf = services.topics_of(owner.caller).filter(is_leaf=True)[0]
+    drafted(web, subject=leaf.label)
+    held = Placement.objects.filter(topic=leaf).values_list("memory__text", flat=True)
+    assert 1 < len(held) < 60
+    assert sorted(steps()) == sorted(held)
 
 
 def test_a_memory_erased_while_the_model_writes_leaves_no_draft(web, owner, monkeypatch):

@@ -17,6 +17,7 @@ BOTH = ["Stop the pump.", "Drain the tank."]
     [
         "1. Stop the pump.\n2. Drain the tank.",
         "  1) Stop the pump.\n\n  2) Drain the tank.",
+        "Do this:\n\t1. Stop the pump.\n\t2. Drain the tank.",
         "(1) Stop the pump.\n(2) Drain the tank.",
         "1.Stop the pump.\n1.Drain the tank.",
         "Step 1: Stop the pump.\nSTEP 2 – Drain the tank.",

@@ -4,8 +4,10 @@ import pytest
 from django.urls import reverse
 
 from marketplace.installing import changes
+from skills.format import SkillFiles
+from skills.services import create_skill, save_version
 from tests.support.agents import make_agent
-from tests.support.installing import Shelf, install
+from tests.support.installing import Shelf, install, publish
 from tests.support.memory import listed, work
 
 SPRAY = "Never spray during blossom."
@@ -116,3 +118,30 @@ def test_the_list_takes_a_fixed_number_of_queries(
     client.force_login(owner.user)
     with django_assert_max_num_queries(10):
         assert client.get(reverse("installations")).text.count("Review 2 rules") == 6
+
+
+def test_a_skill_goes_through_the_pages_and_the_api(api, client, owner, teammate):
+    def files(body):
+        return SkillFiles(name="grafting", description="Graft a tree.", body=body)
+
+    skill = create_skill(caller=teammate.caller, files=files("Cut."))
+    listing, bot = publish(teammate, skill="grafting"), make_agent(owner, "scout")
+    client.force_login(owner.user)
+    choosing = reverse("listing_install", args=[listing.uid])
+    assert "You, and this agent" in client.get(choosing).text
+    own_page = client.post(choosing, {"version": 1, "agent": bot.agent.uid}).url
+    assert "Given to scout." in client.get(own_page).text
+    assert "Review the skill" in client.get(reverse("installations")).text
+    assert "Approve and activate" in client.get(f"{own_page}review/", follow=True).text
+    one = own_page.removeprefix("/marketplace/").rstrip("/")
+    assert api("post", f"{one}/review", action="accept", version=1)[1]["active"]
+    save_version(caller=teammate.caller, skill=skill, files=files("Bind."))
+    publish(teammate, listing.uid)
+    assert "<ins>Bind.</ins>" in client.get(f"{own_page}update/").text
+    [file] = api("get", f"{one}/update")[1]["files"]
+    assert file["hunks"][0][-1] == {"kind": "added", "text": "Bind."}
+    assert (
+        "The skill is inactive"
+        in client.post(f"{own_page}update/", {"version": 2}, follow=True).text
+    )
+    assert "deletes the skill" in client.get(f"{own_page}uninstall/").text
