@@ -12,8 +12,9 @@ from accounts.services.users import find_or_create_user
 from accounts.tokens import digest
 from config.demo.sample import item, read
 from fernery import Client
-from orgs.models import Organisation
+from orgs.models import Membership, Organisation
 from orgs.services.joining import admit
+from orgs.services.organisations import erase_organisation
 
 
 def address(name: str) -> str:
@@ -36,7 +37,8 @@ def colleagues(client: Client) -> Iterator[dict[str, Client]]:
 
 def fill(client: Client) -> None:
     story = read("organisation")
-    org = _ensure(client, "orgs", name=story["name"])
+    erase_abandoned()
+    org = own_organisation(client)
     for department in story["departments"]:
         _ensure(client, f"orgs/{org}/departments", **department)
     with colleagues(client) as people:
@@ -49,6 +51,20 @@ def fill(client: Client) -> None:
             where = {"to": each["to"], "organisation": org}
             sharer.call("memory_share", id=uid, answerable=each.get("answerable"), **where)
     _outdate(client, org, story["outdated"])
+
+
+def own_organisation(client: Client) -> str:
+    """Its id. Anyone can found another of the same name."""
+    return _ensure(client, "orgs", name=read("organisation")["name"])
+
+
+def erase_abandoned() -> None:
+    """When the demo account is deleted, an invented colleague inherits its organisation."""
+    story = read("organisation")
+    invented = [address(name) for name in story["people"] if name != "demo"]
+    in_use = Membership.objects.exclude(user__email__in=invented).values("organisation")
+    for each in Organisation.objects.filter(name=story["name"]).exclude(pk__in=in_use):
+        erase_organisation(each)
 
 
 def _ensure(client: Client, path: str, **fields: Any) -> str:
