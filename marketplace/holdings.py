@@ -49,7 +49,8 @@ def consequences(user_id: int) -> Iterator[Consequence]:
         yield Goes(counted(count, "review that you wrote", "reviews that you wrote"))
     installed = Installation.objects.filter(listing__publisher__user=user_id).exclude(user=user_id)
     if count := installed.count():
-        yield Stays(f"{counted(count, 'copy', 'copies')} that others installed from your listings.")
+        copies = counted(count, "copy", "copies")
+        yield Stays(f"{copies} that others installed from your listings, without your handle")
 
 
 @hooks.housekeeping.register

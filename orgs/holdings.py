@@ -85,8 +85,8 @@ def consequences(user_id: int) -> Iterator[Consequence]:
     shares = Share.objects.filter(user=user_id).exclude(organisation__in=alone)
     if count := shares.count():
         yield Stays(
-            f"{counted(count)} that you shared with an organisation, and the claims made there. "
-            "To take them back, withdraw them first."
+            f"{counted(count)} that you shared with an organisation, and your claims there, "
+            "without your name. To take one back, withdraw it first"
         )
 
 

@@ -30,7 +30,6 @@ class ClosingAdmin(ErasingAdmin):
             return redirect(request.path)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
-        """Each alone: a subscription that has been ended cannot be rolled back."""
         for user in queryset:
             try:
                 self.erase(user)

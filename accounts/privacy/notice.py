@@ -46,9 +46,9 @@ def _recipients() -> Iterator[Recipient]:
             "summarise or compare, in background work too.",
         )
     if settings.EMBEDDER.startswith("openai:"):
-        who = _host(settings.EMBEDDER_URL or "https://api.openai.com")
+        who = _host(settings.EMBEDDER_URL)
         yield Recipient("Embedding model", who, "The text of every memory and every search.")
-    if settings.RERANKER_URL:
+    if settings.RERANKER.startswith("server:"):
         receives = "A search that asks for reranking, and the memories found for it."
         yield Recipient("Reranker", _host(settings.RERANKER_URL), receives)
     if settings.SEARXNG_URL:

@@ -13,6 +13,7 @@ from accounts import services
 from accounts.models import ApiKey, SignInLink, TokenUsage, User
 from accounts.services import invitations
 from billing.plans import set_plan
+from accounts.privacy.erasing import erase_closed_accounts
 from core import admin as core_admin
 from gateway.models import StoredReply
 from memory.models import (
@@ -42,6 +43,8 @@ from memory.models import (
     Staged,
 )
 from memory.tree.placing import place_pending
+from operations.models import DailySize, DailyUse
+from tests.pages import discretion
 from tests.pages.markup import words
 from tests.support import (
     agents,
@@ -121,6 +124,8 @@ def _every_row(_rows, owner):
     installing.admin_rows(owner)
     skills.admin_rows(owner)
     drafts.admin_rows(owner)
+    for model in (DailyUse, DailySize):
+        model.objects.create(user=owner.user, day="2026-01-01")
     set_plan(owner.user, "complimentary")
 
 
@@ -141,6 +146,11 @@ def test_every_list_search_and_detail_page_opens(staff, django_assert_max_num_qu
         detail = staff.get(address(model, "change", row.pk))
         assert detail.status_code == 200, model
         assert model is User or "<select" not in detail.text, model
+
+
+@pytest.mark.usefixtures("_every_row")
+def test_no_admin_gives_away_text_until_it_is_opened_and_its_owner_is_told(staff):
+    discretion.check_every_admin(staff)
 
 
 @pytest.mark.usefixtures("_rows")
@@ -171,6 +181,7 @@ def test_deleting_leaves_nothing_in_the_index_and_spares_others(staff, outsider,
     else:
         assert ", with " in words(staff.get(address(model, "delete", pk)))
         staff.post(address(model, "delete", pk), {"post": "yes"})
+    erase_closed_accounts()
     kept = Memory.objects.get()
     assert kept.text == "The kiln is hot."
     assert not Speaker.objects.exists()

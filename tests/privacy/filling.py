@@ -75,7 +75,7 @@ def _use_agents(person):
     grant(scout, clerk)
     grant(clerk, scout, "offer")
     clerk.call("memory_ask_agent", agent=scout.agent.name, query=MARK)
-    scout.call("memory_offer", id=found, to=clerk.agent.name, note=MARK)
+    scout.call("memory_offer_to_agent", id=found, agent=clerk.agent.name, note=MARK)
     Chat(scout).say(f"What of the {MARK}?")
     extras = {"notes.txt": MARK.encode()}
     make_skill(person, f"grow-{MARK}", body=MARK, extras=extras, agents=[scout.agent.name])
@@ -94,8 +94,8 @@ def _join_organisations(person, colleague, scout):
     member = acme.join(person, "Sales")
     acme.assign(scout, "Sales")
     shared = member.call("memory_add", text=SHARED)["id"]
-    member.call("memory_share", id=shared, to="Sales", org=acme.uid)
-    member.call("memory_ask_depts", question=f"Who sells {MARK}?", org=acme.uid)
+    member.call("memory_share", id=shared, to="Sales")
+    member.call("memory_ask_depts", question=f"Who sells {MARK}?", organisation=acme.uid)
     reader = make_agent(colleague, "reader")
     acme.assign(reader, "Sales")
     Chat(reader).say(claims.WHEN)

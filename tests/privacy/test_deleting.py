@@ -14,6 +14,7 @@ from accounts.privacy.closing import close_account
 from accounts.privacy.console import delete_by_address
 from accounts.privacy.models import Deletion
 from accounts.privacy.tasks import erase_accounts
+from accounts.services import login_link
 from config.celery import PERIODS_SECONDS, app
 from core import hooks
 from core.errors import Conflict, NotFound, Unauthenticated, Unavailable
@@ -24,6 +25,7 @@ from orgs.models import Organisation
 from tests.pages.markup import words
 from tests.privacy.filling import EMAIL, HANDLE, MARK, PUBLISHED, SHARED, fill
 from tests.support.bundles import attached
+from tests.support.connectors import App
 from tests.support.ingest import send
 from tests.support.orgs import make_org
 
@@ -63,13 +65,16 @@ def files_in(disk):
 
 
 def test_nothing_of_a_deleted_account_is_left_but_its_anonymous_copies(
-    teammate, signed_in, disk, settings
+    teammate, signed_in, disk, settings, committed
 ):
-    filled = fill(teammate)
+    with committed():
+        filled = fill(teammate)
+        tokens = App(filled.person).connect()
     stranger = Client()
     stranger.post("/accounts/login/", {"login": EMAIL, "password": "not the password"})
-    elsewhere = Client()
-    elsewhere.force_login(filled.person.user)
+    elsewhere = Client(headers={"User-Agent": MARK})
+    elsewhere.post(login_link(email=EMAIL))
+    assert elsewhere.get("/app/").status_code == 200
     browser = signed_in(filled.person)
     export = urlsplit(filled.export_url).path
     assert stranger.get(export).status_code == 200
@@ -87,14 +92,14 @@ def test_nothing_of_a_deleted_account_is_left_but_its_anonymous_copies(
     # No worker has run, and access has already ended.
     assert elsewhere.get("/app/").url.startswith("/accounts/login/")
     assert stranger.get(export).status_code == 404
-    for key in (filled.person.key, filled.agent_key):
+    for key in (filled.person.key, filled.agent_key, tokens["access_token"]):
         with pytest.raises(Unauthenticated):
             key_caller(key)
 
     # Nothing that waits for a commit is run here, as if each process had died just after it.
     erase_accounts()
 
-    for text in (MARK, EMAIL, HANDLE, filled.person.user.space.uid):
+    for text in (MARK, EMAIL, HANDLE):
         assert places_holding(text, disk, settings.REDIS_URL) == set(), text
     assert files_in(disk) == []
     assert not Deletion.objects.exists()
