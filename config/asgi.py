@@ -8,5 +8,6 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 _pages = get_asgi_application()
 
 from gateway.asgi import Gateway  # noqa: E402 (it needs the apps loaded)
+from operations.asgi import Observed  # noqa: E402
 
-application = Gateway(_pages)
+application = Observed(Gateway(_pages))

@@ -2,7 +2,7 @@
 
 import traceback
 
-_CAUSES_LOGGED = 5
+from core.causes import aside, chain
 
 
 class FerneryError(Exception):
@@ -24,6 +24,11 @@ class InvalidArgument(FerneryError):
 class Unauthenticated(FerneryError):
     status = 401
     code = "unauthenticated"
+
+
+class OverQuota(FerneryError):
+    status = 402
+    code = "over_quota"
 
 
 class Forbidden(FerneryError):
@@ -67,8 +72,7 @@ class Unavailable(FerneryError):
 def trace(error: BaseException | None) -> str:
     """A traceback without the exceptions' messages, which can quote a memory."""
     parts: list[str] = []
-    while error and len(parts) < _CAUSES_LOGGED:
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        parts.append(f"{type(error).__module__}.{type(error).__qualname__} at\n{frames}")
-        error = error.__cause__ or error.__context__
+    for each in chain(error):
+        frames = "".join(traceback.format_tb(each.__traceback__))
+        parts.append(f"{type(each).__module__}.{type(each).__qualname__}{aside(each)} at\n{frames}")
     return "after ".join(parts).rstrip()

@@ -7,6 +7,7 @@ from core import registry
 from core.errors import FerneryError
 from core.watching import watched
 from gateway.callers import Admitted
+from gateway.failures import message_of
 from gateway.idempotency import run_once
 
 
@@ -44,5 +45,5 @@ def mcp_result(admitted: Admitted, answer: Answer) -> dict[str, Any]:
 
 def mcp_failure(failure: FerneryError) -> dict[str, Any]:
     """With no `structuredContent`: clients would check it against the tool's output schema."""
-    content = [{"type": "text", "text": f"{failure.code}: {failure.message}"}]
+    content = [{"type": "text", "text": f"{failure.code}: {message_of(failure)}"}]
     return {"content": content, "isError": True}

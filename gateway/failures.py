@@ -17,6 +17,7 @@ from core.errors import (
     Unavailable,
     trace,
 )
+from core.handling import note_failure, request_id
 from gateway.encoding import json_response
 
 logger = logging.getLogger(__name__)
@@ -35,6 +36,20 @@ def body_too_large() -> TooLarge:
 
 
 def translate(error: Exception) -> FerneryError:
+    failure = _as_failure(error)
+    if failure.status >= 500:
+        note_failure(error)
+    return failure
+
+
+def message_of(failure: FerneryError) -> str:
+    """The server's own fault quotes the request's id, by which its operator finds it."""
+    if failure.status >= 500 and (named := request_id()):
+        return f"{failure.message} Request id: {named}"
+    return failure.message
+
+
+def _as_failure(error: Exception) -> FerneryError:
     if isinstance(error, FerneryError):
         return error
     if isinstance(error, OperationalError | InterfaceError):
@@ -47,7 +62,7 @@ def translate(error: Exception) -> FerneryError:
 
 def error_response(error: Exception, **more: Any) -> HttpResponse:
     failure = translate(error)
-    body = {"ok": False, "error": {"code": failure.code, "message": failure.message}, **more}
+    body = {"ok": False, "error": {"code": failure.code, "message": message_of(failure)}, **more}
     response = json_response(body, failure.status)
     if isinstance(failure, RateLimited):
         response["Retry-After"] = failure.retry_after

@@ -18,7 +18,7 @@ from fernery import __version__
 from gateway import prompts
 from gateway.callers import Admitted
 from gateway.calls import call_tool, mcp_failure, mcp_result
-from gateway.failures import translate
+from gateway.failures import message_of, translate
 from gateway.threads import Threads
 from gateway.waiting import settle
 
@@ -91,7 +91,7 @@ class McpDoor:
         except Exception as error:
             failure = translate(error)
             code = types.INVALID_PARAMS if failure.status < 500 else types.INTERNAL_ERROR
-            raise MCPError(code, failure.message, {"code": failure.code}) from None
+            raise MCPError(code, message_of(failure), {"code": failure.code}) from None
 
 
 @cache

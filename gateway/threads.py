@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 
+from core import handling
 from gateway import pool
 
 T = TypeVar("T")
@@ -20,9 +21,13 @@ class Threads:
         self._executor = ThreadPoolExecutor(count, name)
 
     def run(self, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
-        return asyncio.get_running_loop().run_in_executor(self._executor, self._tidily, work, args)
+        loop, handled = asyncio.get_running_loop(), handling.current.get()
+        return loop.run_in_executor(self._executor, self._tidily, work, args, handled)
 
-    def _tidily(self, work: Callable[..., T], args: tuple[Any, ...]) -> T:
+    def _tidily(
+        self, work: Callable[..., T], args: tuple[Any, ...], handled: handling.Handling | None
+    ) -> T:
+        handling.current.set(handled)
         database = connections[DEFAULT_DB_ALIAS]
         if database.connection is not None and not pool.is_ready(database.connection):
             database.close()

@@ -3,14 +3,16 @@
 The big tables are searched by exact id, which an index answers.
 """
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet, Sum
 from django.http import HttpRequest
-from django.utils.text import Truncator
 
 from core.admin import ErasingAdmin, ViewAdmin
+from core.errors import FerneryError
 from memory import models
 from memory.decisions import admin as _decisions  # noqa: F401  (registers its models)
+from memory.index.rebuild import request_rebuild
+from memory.jobs.queue import retry_any_job
 from memory.writing.deleting import delete_space, erase_collection, erase_memories
 
 
@@ -22,8 +24,18 @@ def describe_contents(space: models.Space) -> str:
 @admin.register(models.Space)
 class SpaceAdmin(ErasingAdmin, ViewAdmin):
     list_display = ["uid", "name", "embedder", "created_at"]
-    search_fields = ["uid__exact", "name"]
+    list_filter = ["created_at"]
+    search_fields = ["uid__exact", "name", "user__email"]
+    plain_fields = ["embedder"]
     editable_fields = ["name"]
+    actions = ["reindex"]
+
+    @admin.action(description="Re-index the selected spaces", permissions=["operate"])
+    def reindex(self, request: HttpRequest, chosen: QuerySet[models.Space]) -> None:
+        for space in chosen:
+            request_rebuild(space.pk)
+            self.log_change(request, space, "Asked for a new index.")
+        self.message_user(request, "A worker will rebuild the index. Recall works meanwhile.")
 
     def goes_with(self, obj: models.Space) -> str:
         return describe_contents(obj)
@@ -36,7 +48,6 @@ class SpaceAdmin(ErasingAdmin, ViewAdmin):
 class CollectionAdmin(ErasingAdmin, ViewAdmin):
     list_display = ["name", "space", "memory_count", "passage_count", "created_at"]
     search_fields = ["name", "uid__exact", "space__uid__exact"]
-    editable_fields = ["description"]
 
     def goes_with(self, obj: models.Collection) -> str:
         return f"{obj.memory_count:,} memories"
@@ -47,14 +58,11 @@ class CollectionAdmin(ErasingAdmin, ViewAdmin):
 
 @admin.register(models.Memory)
 class MemoryAdmin(ErasingAdmin, ViewAdmin):
-    list_display = ["uid", "beginning", "type", "status", "collection", "space", "at"]
+    list_display = ["uid", "type", "status", "collection", "space", "at"]
     list_filter = ["type", "status"]
     list_select_related = ["collection", "space"]
     search_fields = ["uid__exact"]
     search_help_text = "A memory's id."
-
-    def beginning(self, obj: models.Memory) -> str:
-        return Truncator(obj.text[:200]).chars(80)
 
     def goes_with(self, obj: models.Memory) -> str:
         return "all its versions, revisions and index entries"
@@ -68,44 +76,51 @@ class MemoryAdmin(ErasingAdmin, ViewAdmin):
 
 @admin.register(models.Rejection)
 class RejectionAdmin(ViewAdmin):
-    list_display = ["uid", "collection", "purpose", "invented", "created_at"]
+    list_display = ["uid", "collection", "purpose", "created_at"]
+    plain_fields = ["purpose"]
     list_select_related = ["collection"]
     search_fields = ["subject__exact", "collection__space__uid__exact"]
     search_help_text = "The id of a space, or of what it was written for."
 
 
-class OfMemoryAdmin(ViewAdmin):
+class DerivedAdmin(ViewAdmin):
+    # Hashes of words, against which a guess could be checked.
+    secret_fields = ["term", "key", "digest"]
+
+
+class OfMemoryAdmin(DerivedAdmin):
     search_fields = ["memory__uid__exact"]
     search_help_text = "A memory's id."
+    plain_fields = ["reason"]
 
 
-class OfSpaceAdmin(ViewAdmin):
+class OfSpaceAdmin(DerivedAdmin):
     search_fields = ["space__uid__exact"]
     search_help_text = "A space's id."
+    plain_fields = ["media_type"]
 
 
 for model, base, columns in [
     (models.Revision, OfMemoryAdmin, ["memory", "reason", "known_from", "known_until"]),
     (models.Passage, OfMemoryAdmin, ["memory", "start", "stop"]),
-    (models.Posting, OfMemoryAdmin, ["memory", "term", "weight"]),
+    (models.Posting, OfMemoryAdmin, ["memory", "weight"]),
     (models.Sketch, OfMemoryAdmin, ["memory", "tag"]),
     (models.Encoding, OfMemoryAdmin, ["memory", "tag"]),
-    (models.Copy, OfMemoryAdmin, ["memory", "origin", "created_at"]),
-    (models.ClaimKey, OfMemoryAdmin, ["memory", "key"]),
-    (models.Conflict, OfSpaceAdmin, ["space", "why", "raised_at", "kept", "settled_by"]),
-    (models.Speaker, OfSpaceAdmin, ["space", "word", "author"]),
-    (models.FrequentTerm, OfSpaceAdmin, ["space", "term", "share"]),
-    (models.Chore, OfSpaceAdmin, ["space", "due_at", "attempts", "error"]),
+    (models.Copy, OfMemoryAdmin, ["memory", "created_at"]),
+    (models.ClaimKey, OfMemoryAdmin, ["memory"]),
+    (models.Conflict, OfSpaceAdmin, ["space", "raised_at", "kept", "settled_by"]),
+    (models.Speaker, OfSpaceAdmin, ["space"]),
+    (models.FrequentTerm, OfSpaceAdmin, ["space", "share"]),
     (models.Blob, OfSpaceAdmin, ["space", "media_type", "size", "stored"]),
-    (models.Attachment, OfMemoryAdmin, ["memory", "name"]),
+    (models.Attachment, OfMemoryAdmin, ["memory"]),
     (models.Pending, OfMemoryAdmin, ["memory", "stage"]),
-    (models.Topic, OfSpaceAdmin, ["space", "type", "label", "size"]),
+    (models.Topic, OfSpaceAdmin, ["space", "type", "size"]),
     (models.Placement, OfMemoryAdmin, ["memory"]),
-    (models.Piece, OfMemoryAdmin, ["memory", "identity"]),
+    (models.Piece, OfMemoryAdmin, ["memory"]),
     (models.Product, OfMemoryAdmin, ["memory", "kind", "retired"]),
     (models.Derivation, OfMemoryAdmin, ["memory"]),
     (models.Node, OfMemoryAdmin, ["memory", "novelty"]),
-    (models.NoteName, OfMemoryAdmin, ["memory", "key", "is_link"]),
+    (models.NoteName, OfMemoryAdmin, ["memory", "is_link"]),
 ]:
     admin.site.register(
         model, base, list_display=["__str__", *columns], list_select_related=columns[:1]
@@ -119,13 +134,42 @@ class EdgeAdmin(OfMemoryAdmin):
     search_fields = ["source__uid__exact"]
 
 
-@admin.register(models.Job)
-class JobAdmin(OfSpaceAdmin):
-    list_display = ["uid", "space", "kind", "status", "stage", "progress", "created_at", "error"]
-    list_filter = ["status", "kind"]
+@admin.register(models.Chore)
+class ChoreAdmin(OfSpaceAdmin):
+    list_display = ["__str__", "space", "due_at", "attempts", "failed_with"]
+    list_filter = ["kind"]
     list_select_related = ["space"]
+
+    def failed_with(self, chore: models.Chore) -> str:
+        """The exception's type. Its message may quote a memory."""
+        return chore.error.partition(":")[0] if ":" in chore.error else ""
+
+
+@admin.register(models.Job)
+class JobAdmin(ViewAdmin):
+    list_display = ["uid", "space", "kind", "status", "stage", "progress", "created_at"]
+    list_filter = ["status", "kind", "created_at"]
+    list_select_related = ["space"]
+    search_fields = ["uid__exact", "request_id__exact", "space__uid__exact", "space__user__email"]
+    search_help_text = "The id of a job, a request or a space, or an account's e-mail address."
+    plain_fields = ["stage", "files"]
     # An address may hold a password.
-    exclude = ["options", "state"]
+    secret_fields = ["options", "state"]
+    actions = ["retry"]
+
+    @admin.action(description="Retry the selected jobs", permissions=["operate"])
+    def retry(self, request: HttpRequest, chosen: QuerySet[models.Job]) -> None:
+        queued = 0
+        for job in chosen.order_by("pk"):
+            try:
+                retry_any_job(pk=job.pk)
+            except FerneryError as refusal:
+                self.message_user(request, f"{job}: {refusal.message}", messages.WARNING)
+            else:
+                self.log_change(request, job, "Retried.")
+                queued += 1
+        if queued:
+            self.message_user(request, f"Queued {queued:,} again.")
 
 
 @admin.register(models.Source)
@@ -134,8 +178,11 @@ class SourceAdmin(ViewAdmin):
     list_select_related = ["collection"]
     search_fields = ["uid__exact", "collection__space__uid__exact"]
     search_help_text = "The id of a source or of a space."
-    exclude = ["url"]
+    plain_fields = ["format"]
+    secret_fields = ["url", "options", "digest"]
 
 
 for model, owner in [(models.Staged, "job"), (models.ImageVector, "blob")]:
-    admin.site.register(model, ViewAdmin, search_fields=[f"{owner}__space__uid__exact"])
+    admin.site.register(
+        model, ViewAdmin, search_fields=[f"{owner}__space__uid__exact"], plain_fields=["model"]
+    )

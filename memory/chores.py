@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from core.errors import Unavailable
+from core.errors import Unavailable, trace
 from memory.models import Chore
 from memory.sql import fetch
 
@@ -125,7 +125,10 @@ def _take_turn(row: QuerySet[Chore], steps: Iterator[object]) -> bool:
 
 
 def _retry_later(chore: Chore, error: Exception) -> None:
-    logger.warning("%s failed: %s", chore, error, exc_info=not isinstance(error, Unavailable))
+    if isinstance(error, Unavailable):
+        logger.warning("%s failed: %s", chore, error)
+    else:
+        logger.error("%s failed.\n%s", chore, trace(error))
     wait = min(_FIRST_RETRY_SECONDS * 2 ** min(chore.attempts, 10), _LONGEST_RETRY_SECONDS)
     Chore.objects.filter(pk=chore.pk).update(
         leased_until=None,

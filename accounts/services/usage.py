@@ -25,16 +25,16 @@ RETURNING true
 
 @transaction.atomic
 def charge_tokens(space_id: int, purpose: str, day: date, tokens: int, limit: int | None) -> bool:
-    row = {"user": _account(space_id), "day": day, "purpose": purpose, "tokens": tokens}
+    row = {"user": account_of(space_id), "day": day, "purpose": purpose, "tokens": tokens}
     # The user's row orders the charges of every purpose.
     return bool(sql.fetch(_LOCK, row) and sql.fetch(_CHARGE, row | {"limit": limit}))
 
 
 def tokens_used(space_id: int, day: date) -> dict[str, int]:
-    return _used_by(_account(space_id), day)
+    return _used_by(account_of(space_id), day)
 
 
-def _account(space_id: int) -> int:
+def account_of(space_id: int) -> int:
     """The user's primary key, or 0 if the space has none."""
     if own := sql.fetch(_OWNER, {"space": space_id}):
         return int(own[0][0])

@@ -18,17 +18,17 @@ class AgentAdmin(ErasingAdmin, ViewAdmin):
     list_display = ["name", "user", "status", "created_at"]
     list_select_related = ["user"]
     search_fields = ["name", "uid__exact", "user__email", "space__uid__exact"]
-    editable_fields = ["role"]
+    secret_fields = ["mcp_servers"]
     actions = ["pause", "resume"]
 
-    @admin.action(description="Pause the selected agents", permissions=["change"])
+    @admin.action(description="Pause the selected agents", permissions=["operate"])
     def pause(self, request: HttpRequest, chosen: QuerySet[Agent]) -> None:
         for agent in chosen.select_related("user__space"):
             agents.pause_agent(caller=_owner_of(agent), agent=agent.uid)
             self.log_change(request, agent, "Paused.")
         self.message_user(request, "Paused.")
 
-    @admin.action(description="Resume the selected agents", permissions=["change"])
+    @admin.action(description="Resume the selected agents", permissions=["operate"])
     def resume(self, request: HttpRequest, chosen: QuerySet[Agent]) -> None:
         for agent in chosen.select_related("user__space"):
             agents.resume_agent(caller=_owner_of(agent), agent=agent.uid)
@@ -60,4 +60,5 @@ class OfferAdmin(ViewAdmin):
     list_display = ["uid", "sender", "recipient", "status", "created_at", "expires_at"]
     list_select_related = ["grant__owner", "grant__grantee"]
     search_fields = ["uid__exact", "memory__uid__exact", "grant__owner__user__email"]
+    private_fields = ["note"]
     deletable = True

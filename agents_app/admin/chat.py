@@ -23,6 +23,7 @@ class TurnAdmin(ViewAdmin):
     list_filter = ["status"]
     list_select_related = ["conversation"]
     search_fields = ["=uid", "=conversation__uid"]
+    plain_fields = ["code"]
 
 
 @admin.register(Part)
@@ -30,4 +31,5 @@ class PartAdmin(ViewAdmin):
     list_display = ["__str__", "turn", "state", "code", "ms"]
     list_filter = ["state"]
     list_select_related = ["turn"]
-    search_fields = ["=turn__uid", "=tool"]
+    search_fields = ["=turn__uid"]
+    plain_fields = ["code"]

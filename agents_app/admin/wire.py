@@ -6,7 +6,8 @@ from core.admin import ViewAdmin
 
 @admin.register(WireEvent)
 class WireEventAdmin(ViewAdmin):
-    list_display = ["action", "user", "agent", "door", "reported", "error", "at"]
+    list_display = ["__str__", "user", "agent", "door", "reported", "at"]
+    plain_fields = ["door"]
     list_select_related = ["user", "agent"]
     list_filter = ["reported"]
     search_fields = ["user__email__exact", "agent__uid__exact"]

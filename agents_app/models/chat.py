@@ -122,4 +122,4 @@ class Part(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.index + 1}. {self.tool or 'text'}"
+        return f"Part {self.index + 1}"

@@ -72,4 +72,4 @@ class WireEvent(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.action
+        return f"Call {self.pk}"

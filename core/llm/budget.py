@@ -55,6 +55,8 @@ def reserve(space_id: int, purpose: str, tokens: int) -> Iterator[Bill]:
         yield bill
     finally:
         charge(space_id, purpose, day, bill.tokens - tokens, None)
+        for listener in hooks.tokens_spent if bill.tokens else ():
+            listener(space_id, purpose, bill.tokens)
 
 
 def release_connection() -> None:

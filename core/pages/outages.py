@@ -1,11 +1,9 @@
-import logging
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from redis import RedisError
 
-logger = logging.getLogger(__name__)
+from core.handling import note_failure
 
 
 class RedisOutage(MiddlewareMixin):
@@ -14,5 +12,5 @@ class RedisOutage(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if not isinstance(exception, RedisError):
             return None
-        logger.warning("Redis is not answering: %s", exception)
+        note_failure(exception)
         return render(request, "503.html", status=503)

@@ -14,6 +14,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from core import hooks
 from core.errors import FerneryError, NotFound
+from core.handling import note_failure
 from core.visits import Visit
 
 View = Callable[..., HttpResponse]
@@ -59,6 +60,8 @@ def guarded(view: View) -> View:
         except NotFound:
             return render(request, "404.html", status=404)
         except FerneryError as error:
+            if error.status >= 500:
+                note_failure(error)
             return render(request, "refused.html", {"error": error}, status=error.status)
 
     return wrapper

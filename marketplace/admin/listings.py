@@ -1,4 +1,4 @@
-"""Listings and their contents, which a moderator must be able to read."""
+"""A listing's page is published, so it is plain. Its contents are opened like any memory."""
 
 from typing import Any
 
@@ -36,6 +36,7 @@ class ListingAdmin(ViewAdmin):
     list_select_related = ["publisher"]
     list_filter = ["status", "visibility", "kind"]
     search_fields = ["title", "uid__exact", "publisher__handle", "publisher__user__email"]
+    plain_fields = ["description", "tags", "moderator_note"]
     editable_fields = ["moderator_note"]
     actions = ["take_down", "reinstate"]
     deletable = True
@@ -69,13 +70,10 @@ class ReleaseAdmin(ViewAdmin):
     list_display = ["listing", "number", "facts", "rules", "files", "consistency", "created_at"]
     list_select_related = ["listing"]
     search_fields = ["listing__title", "listing__uid__exact"]
+    plain_fields = ["notes"]
 
 
 @admin.register(Item)
 class ItemAdmin(ViewAdmin):
-    list_display = ["key", "type", "path", "opening"]
+    list_display = ["key", "type"]
     search_fields = ["key__exact", "release__listing__uid__exact"]
-
-    @admin.display
-    def opening(self, item: Item) -> str:
-        return item.text[:300]

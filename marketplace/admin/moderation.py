@@ -37,6 +37,7 @@ class ReportAdmin(ViewAdmin):
     list_filter = [Queue, "reason"]
     ordering = ["pk"]
     search_fields = ["listing__title", "listing__uid__exact", "reporter__email"]
+    plain_fields = ["detail"]
     actions = ["take_down", "remove_comment", "dismiss"]
 
     def has_moderate_permission(self, request: HttpRequest) -> bool:
@@ -86,6 +87,7 @@ class ReviewAdmin(ViewAdmin):
     list_display = ["listing", "user", "stars", "comment", "comment_removed", "updated_at"]
     list_select_related = ["listing", "user"]
     search_fields = ["comment", "listing__title", "listing__uid__exact", "user__email"]
+    plain_fields = ["comment"]
     actions = ["remove_comment"]
     deletable = True
 

@@ -1,7 +1,6 @@
 """Decisions are only read and erased here."""
 
 from django.contrib import admin
-from django.utils.text import Truncator
 
 from core.admin import ErasingAdmin, ViewAdmin
 from memory.decisions.changing import erase_decisions
@@ -10,13 +9,12 @@ from memory.models import Cause, Decision, Outcome, Premise
 
 @admin.register(Decision)
 class DecisionAdmin(ErasingAdmin, ViewAdmin):
-    list_display = ["uid", "beginning", "collection", "space", "recorded_at", "dismissed_at"]
+    list_display = ["uid", "collection", "space", "recorded_at", "dismissed_at"]
     list_select_related = ["collection", "space"]
     search_fields = ["uid__exact", "space__uid__exact"]
     search_help_text = "A decision's id, or a space's."
-
-    def beginning(self, obj: Decision) -> str:
-        return Truncator(obj.scenario[:200]).chars(80)
+    plain_fields = ["embedder"]
+    secret_fields = ["terms"]
 
     def goes_with(self, obj: Decision) -> str:
         return "its outcomes, links and strategy"
@@ -29,6 +27,7 @@ class OfDecisionAdmin(ViewAdmin):
     search_fields = ["decision__uid__exact"]
     search_help_text = "A decision's id."
     list_select_related = ["decision"]
+    secret_fields = ["terms"]
 
 
 for model, columns in [

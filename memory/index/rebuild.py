@@ -26,6 +26,15 @@ SELECT id FROM memory_memory m WHERE collection_id = %(collection)s AND passages
 """
 
 
+def request_rebuild(space_id: int) -> None:
+    """Have every memory indexed afresh. The old entries answer until each is replaced."""
+    for collection in Collection.objects.filter(space_id=space_id).values_list("pk", flat=True):
+        with transaction.atomic():
+            list(Collection.objects.filter(pk=collection).select_for_update(no_key=True))
+            Memory.objects.filter(collection=collection, passages__gt=0).update(analyser=0)
+            request_chore(space_id, Chore.Kind.INDEX)
+
+
 def reindex_space(space_id: int) -> Iterator[None]:
     """Newest first, since those are the likeliest to be asked for meanwhile."""
     label = runtime.current_label()

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from core.caller import Caller
 from core.errors import Conflict, NotFound
+from core.handling import request_id
 from core.uploads import Upload
 from memory.chores import wake_worker
 from memory.jobs.files import UPLOAD, drop_job_files, put_job_file
@@ -51,6 +52,7 @@ def start_job(
 
 
 def enqueue(job: Job) -> None:
+    job.request_id = request_id() or job.request_id
     job.save()
     wake_worker(RUN_JOBS)
 
@@ -108,8 +110,21 @@ def can_retry(job: Job) -> bool:
 @transaction.atomic
 def retry_job(*, caller: Caller, uid: str) -> Job:
     job = find_job(caller, uid, lock=True)
-    if job.status in UNFINISHED:
-        return job
+    return job if job.status in UNFINISHED else _requeue(job)
+
+
+@transaction.atomic
+def retry_any_job(*, pk: int) -> Job:
+    """For the operator. One that its owner cancelled is the owner's to retry."""
+    job = Job.objects.filter(pk=pk).select_for_update(no_key=True).first()
+    if job is None or job.status != JobStatus.FAILED:
+        raise Conflict("Only a job that failed can be retried here.")
+    if job.kind not in CAPABILITY_OF:
+        raise Conflict("Its owner can start it again, from the page that shows it.")
+    return _requeue(job)
+
+
+def _requeue(job: Job) -> Job:
     if not can_retry(job):
         raise Conflict("Only a job that failed or was cancelled, and was kept, can be retried.")
     later = Job.objects.filter(pk__gt=job.pk, status__in=[*UNFINISHED, JobStatus.DONE])

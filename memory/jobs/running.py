@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from core.arguments import storable
 from core.errors import Conflict, FerneryError, Unavailable, trace
+from core.handling import handling
 from core.ids import new_id
 from memory.chores import overdue_chores, wake_worker
 from memory.jobs.files import RESULT, drop_job_files
@@ -46,6 +47,12 @@ def run_next_job(handlers: Mapping[str, Handler]) -> bool:
     """Give a job a turn. False if none was due."""
     if not (job := _claim()):
         return False
+    with handling(job.request_id, job_id=job.uid):
+        _run(job, handlers)
+    return True
+
+
+def _run(job: Job, handlers: Mapping[str, Handler]) -> None:
     turn = Turn(job, lambda: due_jobs().exclude(pk=job.pk).exists() or overdue_chores().exists())
     try:
         with turn:
@@ -61,7 +68,6 @@ def run_next_job(handlers: Mapping[str, Handler]) -> bool:
         _finish(turn, JobStatus.CANCELLED)
     except Exception as error:
         _fail(turn, error)
-    return True
 
 
 def is_last_word(job: Job, error: Exception) -> bool:

@@ -11,13 +11,14 @@ from django.utils import timezone
 from core import hooks
 from core.caller import Caller
 from core.errors import Conflict, Forbidden
+from core.watching import call_notes
 from memory import sql
 from memory.access import no_such_memory
 from memory.index.indexer import Indexer
 from memory.index.traits import join_thread, set_traits
 from memory.index.upkeep import index_state, labels_of, request_upkeep
 from memory.models import Hidden, Memory, Status
-from memory.writing import store
+from memory.writing import room, store
 
 _LOCATE = """
 SELECT m.id, m.space_id, c.name FROM memory_memory m
@@ -31,6 +32,9 @@ class Write:
     collections: dict[str, int]
     now: datetime
     """Taken once the locks are held, so that a collection's writes are recorded in order."""
+    growth: int = 0
+    """How many more memories take room than before."""
+    created: int = 0
     _spare_ids: list[int] = field(default_factory=list)
     _changes: list[tuple[int, str, int | None]] = field(default_factory=list)
 
@@ -50,11 +54,15 @@ class Write:
             join_thread(memory)
             memory.new_terms = self.indexer.count_new_terms(memory)
         store.insert(memory)
+        self.created += 1
+        self.growth += room.takes_room(memory)
         self.indexer.stage(memory)
 
     def revise(self, memory: Memory, reason: str, **values: object) -> bool:
         before = copy.copy(memory) if memory.copied or memory.origin else None
+        took_room = room.takes_room(memory)
         changed = store.revise(memory, values, reason=reason, now=self.now)
+        self.growth += room.takes_room(memory) - took_room
         if before and (what := _what_happened(before, memory)):
             ended = what in ("corrected", "superseded")
             self._changes.append((memory.pk, what, memory.successor_id if ended else None))
@@ -97,6 +105,9 @@ def open_write(indexer: Indexer, collections: Iterable[str]) -> Iterator[Write]:
         write = Write(indexer, locked, timezone.now())
         yield write
         write.flush()
+        room.admit(indexer.space_id, write.growth)
+    if write.created and (notes := call_notes()) is not None:
+        notes["written"] = notes.get("written", 0) + write.created
 
 
 def locate(caller: Caller, uid: str) -> tuple[int, str]:

@@ -30,6 +30,7 @@ class RootAdmin(ViewAdmin):
     list_display = ["pk", "organisation", "user", "fell", "created_at"]
     list_select_related = ["organisation", "user"]
     search_fields = ["user__email__exact", "organisation__uid__exact"]
+    secret_fields = ["original_digest"]
 
 
 @admin.register(Evidence)
@@ -37,6 +38,7 @@ class EvidenceAdmin(ViewAdmin):
     list_display = ["uid", "claim", "root"]
     list_select_related = ["claim", "root"]
     search_fields = ["uid__exact", "claim__uid__exact"]
+    secret_fields = ["memory_digest"]
 
 
 @admin.register(Basis)
@@ -48,7 +50,7 @@ class BasisAdmin(ViewAdmin):
 
 @admin.register(Disagreement)
 class DisagreementAdmin(ViewAdmin):
-    list_display = ["uid", "earlier", "later", "why", "closed_at"]
+    list_display = ["uid", "earlier", "later", "closed_at"]
     list_select_related = ["earlier", "later"]
     search_fields = ["uid__exact", "earlier__uid__exact", "later__uid__exact"]
 

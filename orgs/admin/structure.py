@@ -177,3 +177,4 @@ class ActivityAdmin(ViewAdmin):
     list_display = ["at", "organisation", "user", "action"]
     list_select_related = ["organisation", "user"]
     search_fields = ["organisation__name", "user__email", "action__exact"]
+    plain_fields = ["action", "subject_kind"]

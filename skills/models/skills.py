@@ -46,7 +46,8 @@ class Skill(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.name
+        # Not its name, which the admin would then show.
+        return self.uid
 
     @property
     def active(self) -> bool:

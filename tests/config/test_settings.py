@@ -41,7 +41,7 @@ def load(folder, monkeypatch):
         ("SIGNUP", "ajar"),
         ("TRUSTED_PROXIES", "10.0.0.0/8, the-proxy"),
         ("MCP_ORIGINS", "app.example.com"),
-        ("LOG_LEVEL", "loud\nand clear"),
+        ("BACKUP_BEFORE_MIGRATING", "loud\nand clear"),
         ("PUBLIC_URL", "memory.example.com"),
         ("PUBLIC_URL", "https://example.com/memory"),
         ("PUBLIC_URL", "http://example.com:port"),

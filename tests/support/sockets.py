@@ -108,13 +108,13 @@ class ChatClient(SocketClient):
 class WebApp:
     """The web application on a thread, with its own event loop and its own link to Redis."""
 
-    def __init__(self):
+    def __init__(self, around=lambda application: application):
         gateway = Gateway(get_asgi_application())
         # Connections that its threads kept would never return to the test's pool.
         gateway._calls._keeps = False
         listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        config = uvicorn.Config(gateway, lifespan="on", log_config=None, **SOCKET_OPTIONS)
+        config = uvicorn.Config(around(gateway), lifespan="on", log_config=None, **SOCKET_OPTIONS)
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
         self._thread.start()
@@ -138,8 +138,8 @@ def new_web_app(transactional_db, hashed, settings, monkeypatch):
     monkeypatch.setattr(receiving, "TICK_SECONDS", 0.01)
     made = []
 
-    def make():
-        made.append(WebApp())
+    def make(**options):
+        made.append(WebApp(**options))
         return made[-1]
 
     yield make

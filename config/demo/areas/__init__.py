@@ -21,6 +21,7 @@ from config.demo.areas import (
     organisation,
     skills,
     upkeep,
+    use,
     wire,
 )
 from fernery import Client
@@ -41,4 +42,5 @@ AREAS: list[tuple[str, Callable[[Client], None]]] = [
     ("skills", skills.fill),
     ("listings", listings.fill),
     ("installed", installed.fill),
+    ("use", use.fill),
 ]

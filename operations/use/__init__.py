@@ -1,0 +1,1 @@
+"""How much each account uses, day by day."""
