@@ -7,6 +7,8 @@ class AgentsConfig(AppConfig):
     verbose_name = "Agents"
 
     def ready(self) -> None:
+        from accounts.connectors.targets import more_targets
+        from agents_app import connecting
         from agents_app.chat import conversations, erasing
         from agents_app.pages import visiting, waiting
         from agents_app.services import agents, grants, offers
@@ -16,6 +18,7 @@ class AgentsConfig(AppConfig):
         hooks.tool_called.register(recording.record_tool_call)
         hooks.housekeeping.register(retention.drop_old_events)
         post_delete.connect(retention.forget_agent, sender=self.get_model("Agent"))
+        more_targets.register(connecting.agent_targets)
         hooks.visits.register(visiting.visit_agent)
         hooks.destinations.register(visiting.agent_spaces)
         pages.waiting.add(

@@ -25,24 +25,38 @@ from gateway import rate_limit
 _LAST_USE_STEP = timedelta(minutes=1)
 
 # Every call waits for this query, and building it with the ORM takes longer than running it.
-_FIND_KEY = f"""
+_FIND = f"""
     SELECT k.id, k.user_id, s.id, s.uid, k.capabilities, k.collection,
            CASE WHEN k.revoked_at IS NOT NULL THEN 'was revoked'
                 WHEN k.expires_at <= statement_timestamp() THEN 'has expired'
-                WHEN NOT u.is_active THEN 'belongs to a deactivated account' END,
+                WHEN NOT u.is_active THEN 'belongs to a deactivated account' {{more}} END,
            k.last_used_at > statement_timestamp() - interval '{_LAST_USE_STEP.seconds} seconds',
-           a.id, a.capabilities, CASE WHEN a.paused_at IS NOT NULL THEN a.name END
+           a.id, a.capabilities, CASE WHEN a.paused_at IS NOT NULL THEN a.name END,
+           NOT EXISTS (SELECT FROM orgs_membership m WHERE m.user_id = k.user_id)
     FROM accounts_apikey k
     JOIN accounts_user u ON u.id = k.user_id
     JOIN memory_space s ON s.id = k.space_id
     LEFT JOIN agents_app_agent a ON a.space_id = k.space_id
-    WHERE k.digest = $1
+    {{where}}
 """
+_FIND_KEY = _FIND.format(more="", where="WHERE k.digest = $1")
+_FIND_TOKEN = _FIND.format(
+    more="""
+        WHEN t.expires <= statement_timestamp() THEN 'has expired'
+        WHEN t.resource ->> 0 LIKE '%/mcp' AND $2 <> 'mcp' THEN 'is only for /mcp'
+    """,
+    where="""
+        JOIN connectors_connection c ON c.key_id = k.id
+        JOIN oauth2_provider_refreshtoken r ON r.token_family = c.family
+        JOIN oauth2_provider_accesstoken t ON t.id = r.access_token_id
+        WHERE t.token_checksum = $1
+    """,
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Admitted:
-    """A request that showed a valid key, within its rate limit."""
+    """A request that showed a valid key or access token, within its rate limit."""
 
     caller: Caller
     secret: str = field(repr=False)
@@ -83,16 +97,22 @@ def _let_in(caller: Caller, paused_name: str | None) -> Caller:
 
 def _look_up(secret: str, door: str) -> tuple[Caller, str | None]:
     """The caller, and the name of its agent if that is paused."""
+    is_token, digest = tokens.is_access_token(secret), tokens.digest(secret)
+    query, values = (_FIND_TOKEN, [digest, door]) if is_token else (_FIND_KEY, [digest])
     database = connections[DEFAULT_DB_ALIAS]
     database.ensure_connection()
     with database.wrap_database_errors, psycopg.RawCursor(database.connection) as cursor:
-        row = cursor.execute(_FIND_KEY, [tokens.digest(secret)], prepare=True).fetchone()
+        row = cursor.execute(query, values, prepare=True).fetchone()
+    if row is None and is_token:
+        raise Unauthenticated("This access token is not known here, or was replaced. Refresh it.")
     if row is None:
         raise Unauthenticated("This API key is not known here. Check that it was copied whole.")
     key_id, user_id, space_pk, space_uid, capabilities, collection, problem, used_lately = row[:8]
-    agent_id, agent_may, paused_name = row[8:]
+    agent_id, agent_may, paused_name, is_unaffiliated = row[8:]
     if problem:
-        raise Unauthenticated(f"This API key {problem}. Use another.")
+        raise Unauthenticated(
+            f"This {'access token' if is_token else 'API key'} {problem}. Use another."
+        )
     if not used_lately:
         stale = Q(last_used_at=None) | Q(last_used_at__lte=Now() - _LAST_USE_STEP)
         ApiKey.objects.filter(stale, pk=key_id).update(last_used_at=Now())
@@ -106,6 +126,7 @@ def _look_up(secret: str, door: str) -> tuple[Caller, str | None]:
         key_id=key_id,
         agent_id=agent_id,
         door=door,
+        is_unaffiliated=is_unaffiliated,
     )
     return caller, paused_name
 

@@ -16,6 +16,7 @@ from cryptography.fernet import Fernet
 from django.db import connection, transaction
 from django.utils import timezone
 
+from accounts import tokens
 from core import limits
 from core.arguments import storable
 from core.caller import Caller
@@ -102,4 +103,5 @@ def _file_sent(upload: Upload) -> list[str | None]:
 
 
 def _derive(admitted: Admitted, purpose: str, value: str) -> bytes:
-    return hmac.digest(admitted.secret.encode(), f"{purpose}:{value}".encode(), "sha256")
+    secret = tokens.lasting_part(admitted.secret)
+    return hmac.digest(secret.encode(), f"{purpose}:{value}".encode(), "sha256")

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from functools import partial
 from typing import Any
 
 from core import registry
@@ -22,7 +23,8 @@ async def settle(threads: Threads, admitted: Admitted, arguments: Any, answer: A
     seconds = float(tool.arguments.model_fields["wait"].default if asked is None else asked)
     started, pause, call_ms = time.monotonic(), _FIRST_PAUSE_SECONDS, answer["ms"]
     # The key is read again each time, so that one revoked meanwhile learns nothing more.
-    while reply := await threads.run(lambda: follow(key_caller(admitted.secret), answer["data"])):
+    caller = partial(key_caller, admitted.secret, admitted.caller.door)
+    while reply := await threads.run(lambda: follow(caller(), answer["data"])):
         waited = time.monotonic() - started
         ms = round(call_ms + waited * 1000, 2)
         answer.update({"ms": ms, "text": reply.text, "data": reply.data})

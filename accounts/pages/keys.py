@@ -2,7 +2,6 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import F
@@ -12,7 +11,9 @@ from django.utils import timezone
 
 from accounts import services
 from accounts.models import ApiKey
-from accounts.pages.recipes import recipes
+from accounts.pages.recipes import connector_recipes, recipes
+from accounts.public_url import server_url_for
+from accounts.services import rotation
 from core.caller import CAPABILITIES, EVERYDAY_CAPABILITIES, Caller
 from core.pages import errors_on, page, submitted
 from core.pages.fields import Line
@@ -27,6 +28,7 @@ LIVES = [
     (90, "In 90 days"),
     (365, "In a year"),
 ]
+OVERLAPS = [(0, "At once"), (1, "In an hour"), (24, "In a day"), (168, "In 7 days")]
 
 
 def capability_choices() -> list[tuple[str, str]]:
@@ -47,10 +49,22 @@ class KeyForm(forms.Form):
     )
 
 
+class RotationForm(forms.Form):
+    overlap_hours = forms.TypedChoiceField(
+        choices=OVERLAPS, coerce=int, initial=rotation.USUAL_OVERLAP_HOURS
+    )
+
+
 @page
 def key_list(request: HttpRequest, caller: Caller) -> HttpResponse:
-    keys = Paginator(services.list_keys(caller), KEYS_A_PAGE).get_page(request.GET.get("page"))
-    return render(request, "keys/list.html", {"keys": keys, "capability_count": len(CAPABILITIES)})
+    keys = services.list_keys(caller).select_related("connection")
+    url = server_url_for(request)
+    context = {
+        "keys": Paginator(keys, KEYS_A_PAGE).get_page(request.GET.get("page")),
+        "capability_count": len(CAPABILITIES),
+        "recipes": connector_recipes(url=url),
+    }
+    return render(request, "keys/list.html", context)
 
 
 @page
@@ -65,6 +79,18 @@ def new_key(request: HttpRequest, caller: Caller) -> HttpResponse:
             # Not a redirect: the secret would have to wait somewhere for the next request.
             return render(request, "keys/created.html", shown_once(request, key, secret))
     return render(request, "keys/new.html", {"form": form})
+
+
+@page
+def rotate_key(request: HttpRequest, caller: Caller, uid: str) -> HttpResponse:
+    old = services.get_key(caller=caller, uid=uid)
+    rotation.check_rotatable(old)
+    form = RotationForm(submitted(request))
+    if form.is_valid():
+        key, secret = rotation.rotate_key(caller=caller, uid=uid, **form.cleaned_data)
+        old.refresh_from_db()
+        return render(request, "keys/created.html", shown_once(request, key, secret) | {"old": old})
+    return render(request, "keys/rotate.html", {"form": form, "key": old})
 
 
 @page
@@ -86,12 +112,5 @@ def keys_panel(caller: Caller) -> dict[str, Any]:
 
 def shown_once(request: HttpRequest, key: ApiKey, secret: str) -> dict[str, Any]:
     """What the page of a new key is given."""
-    ways = recipes(url=_server_url(request), secret=secret)
+    ways = recipes(url=server_url_for(request), secret=secret)
     return {"key": key, "secret": secret, "recipes": ways}
-
-
-def _server_url(request: HttpRequest) -> str:
-    """The address the browser used, which works from its machine; behind TLS, the public one."""
-    if settings.PUBLIC_URL.startswith("https://"):
-        return settings.PUBLIC_URL
-    return request.build_absolute_uri("/").rstrip("/")

@@ -1,4 +1,4 @@
-"""What to paste where, to connect a client with a new key."""
+"""What to paste where, to connect a client with a new key or by OAuth."""
 
 import json
 import shlex
@@ -50,6 +50,37 @@ def recipes(*, url: str, secret: str) -> list[Recipe]:
                 ["-d", json.dumps({"query": "When does the ferry leave?"})],
             ),
         ),
+    ]
+
+
+def connector_recipes(*, url: str) -> list[Recipe]:
+    """For the clients that need only the address, and then ask the person's consent."""
+    address = f"{url}/mcp"
+    from_afar = (
+        ""
+        if url.startswith("https://")
+        else " It calls from its own servers, so it needs a public https address, which this is "
+        "not. The operator sets one in `FERNERY_PUBLIC_URL`."
+    )
+    return [
+        Recipe(
+            "Claude Code",
+            "Run this in a terminal. Then type `/mcp` in Claude Code, and authenticate.",
+            _command(["claude", "mcp", "add", "--transport", "http", "fernery", address]),
+        ),
+        Recipe(
+            "claude.ai",
+            "In its settings, under Connectors, add a custom connector with this address."
+            + from_afar,
+            address,
+        ),
+        Recipe(
+            "ChatGPT",
+            "In its settings, turn on developer mode, and create an app with this address and "
+            "OAuth." + from_afar,
+            address,
+        ),
+        Recipe("Others", "Give this to any MCP client that signs in with OAuth.", address),
     ]
 
 

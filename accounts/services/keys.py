@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from pydantic import AfterValidator, Field
@@ -12,6 +13,7 @@ from accounts import tokens
 from accounts.models import ApiKey
 from accounts.services.users import find_or_create_user
 from core.arguments import Arguments, Name, Time, parse_arguments, storable
+from core.audit import audit
 from core.caller import ALL_CAPABILITIES, CAPABILITIES, Caller
 from core.errors import Forbidden, NotFound
 from core.ids import bare_id
@@ -43,6 +45,7 @@ class NewKey(Arguments):
     expires_at: Future | None = None
 
 
+@transaction.atomic
 def create_key(
     *,
     caller: Caller,
@@ -66,18 +69,22 @@ def create_key(
     )
     deadline = key_deadline(caller)
     _refuse_wider(wanted, caller, deadline)
-    secret = KEY_PREFIX + tokens.new_token()
-    key = ApiKey.objects.create(
+    key, secret = issue_key(
         user_id=caller.user_id,
         space_id=caller.space.pk,
         name=wanted.name,
-        prefix=secret[:_VISIBLE_CHARS],
-        digest=tokens.digest(secret),
         capabilities=wanted.capabilities,
         collection=wanted.collection or caller.collection,
         expires_at=wanted.expires_at or deadline,
     )
+    audit("key.created", user_id=key.user_id, subject=str(key), caller=caller)
     return key, secret
+
+
+def issue_key(**columns: object) -> tuple[ApiKey, str]:
+    secret = KEY_PREFIX + tokens.new_token()
+    stored = {"prefix": secret[:_VISIBLE_CHARS], "digest": tokens.digest(secret)}
+    return ApiKey.objects.create(**columns, **stored), secret
 
 
 def create_operator_key(*, email: str, capabilities: frozenset[str] | None = None) -> str:
@@ -119,9 +126,17 @@ def get_key(*, caller: Caller, uid: str) -> ApiKey:
 
 def revoke_key(*, caller: Caller, uid: str) -> ApiKey:
     key = get_key(caller=caller, uid=uid)
-    ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now())
+    end_key(key, caller=caller, actor="" if caller.user_id else "An operator")
     key.refresh_from_db()
     return key
+
+
+@transaction.atomic
+def end_key(key: ApiKey, *, caller: Caller | None = None, actor: str = "") -> None:
+    """Revokes a key or a connection for someone already known to have the right."""
+    if ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now()):
+        action = "connection.revoked" if key.is_connection else "key.revoked"
+        audit(action, user_id=key.user_id, subject=str(key), actor=actor, caller=caller)
 
 
 def key_deadline(caller: Caller) -> datetime | None:

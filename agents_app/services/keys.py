@@ -58,7 +58,7 @@ def create_agent_key(
 
 
 def list_agent_keys(caller: Caller, agent: Agent) -> QuerySet[ApiKey]:
-    return accounts.list_keys(caller).filter(space=agent.space_id)
+    return accounts.list_keys(caller).filter(space=agent.space_id).select_related("connection")
 
 
 def get_agent_key(caller: Caller, agent: Agent, uid: str) -> ApiKey:

@@ -5,10 +5,12 @@ from typing import Any
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.request import Request
 
 from accounts import services
 from accounts.models import ApiKey
+from accounts.services.rotation import Rotation, rotate_key
 from agents_app.services.keys import usable_capabilities
 from gateway.rest.resource import Resource, request_body
 
@@ -18,6 +20,9 @@ class KeySerializer(serializers.ModelSerializer):
     status = serializers.CharField(read_only=True, help_text="active, expired or revoked")
     agent = serializers.SerializerMethodField(help_text="The name of the agent it is for, if any.")
     capabilities = serializers.SerializerMethodField(help_text="No more than its agent has.")
+    is_connection = serializers.BooleanField(
+        read_only=True, help_text="Whether an app holds it by OAuth, so that it has no secret."
+    )
 
     class Meta:
         model = ApiKey
@@ -25,6 +30,7 @@ class KeySerializer(serializers.ModelSerializer):
             "id",
             "name",
             "prefix",
+            "is_connection",
             "agent",
             "capabilities",
             "collection",
@@ -32,6 +38,7 @@ class KeySerializer(serializers.ModelSerializer):
             "created_at",
             "expires_at",
             "last_used_at",
+            "rotated_at",
             "revoked_at",
         ]
 
@@ -71,11 +78,22 @@ class Keys(Resource):
 
         return self.create_once(services.NewKey, make)
 
+    @extend_schema(request=request_body(Rotation), responses={201: CreatedKeySerializer})
+    @action(detail=True, methods=["post"])
+    def rotate(self, request: Request, id: str) -> HttpResponse:
+        """Make a twin of a key, and let the old one expire after an overlap."""
+
+        def make(wanted: Rotation) -> Any:
+            key, secret = rotate_key(caller=self.admitted.caller, uid=id, **dict(wanted))
+            return CreatedKeySerializer(key, context={"secret": secret}).data
+
+        return self.create_once(Rotation, make)
+
     def retrieve(self, request: Request, id: str) -> HttpResponse:
         """Read a key, without its secret."""
         return self.one(services.get_key(caller=self.admitted.caller, uid=id))
 
     def destroy(self, request: Request, id: str) -> HttpResponse:
-        """Revoke a key. It stays in the list, and its next request is refused."""
+        """Revoke a key or a connection. It stays in the list, and its next request is refused."""
         services.revoke_key(caller=self.admitted.caller, uid=id)
         return HttpResponse(status=204)

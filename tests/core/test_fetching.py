@@ -1,17 +1,12 @@
 import gzip
 import socket
-import ssl
 import time
-from datetime import UTC, datetime, timedelta
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from core import limits
 from core.errors import InvalidArgument, TooLarge, Unavailable
-from core.fetching import Fetcher, Refused, check_url, connections
+from core.fetching import Fetcher, Refused, check_url
 from core.fetching.addresses import is_allowed, is_public
 from tests.fakes.web import FakeSite
 
@@ -125,20 +120,7 @@ def test_a_drip_runs_out_of_time(site, monkeypatch, start):
     assert time.monotonic() - began < 5
 
 
-def test_https_checks_the_certificate_against_the_name(tmp_path, monkeypatch):
-    key = ec.generate_private_key(ec.SECP256R1())
-    name, now = x509.Name.from_rfc4514_string("CN=localhost"), datetime.now(UTC)
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + timedelta(days=1))
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem, path = serialization.Encoding.PEM, tmp_path / "site.pem"
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    path.write_bytes(certificate.public_bytes(pem) + secret)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(path)
-    monkeypatch.setattr(connections, "_tls", lambda: ssl.create_default_context(cafile=path))
+def test_https_checks_the_certificate_against_the_name(tls):
     with FakeSite(tls=tls) as site:
         by_number = site.serve("/", "sealed")
         assert fetch(f"https://localhost:{site.port}/", allowed=["localhost"]) == b"sealed"
