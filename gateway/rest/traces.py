@@ -22,7 +22,7 @@ from gateway.rest.base import ApiView
 PROTOBUF = "application/x-protobuf"
 JSON = "application/json"
 
-_RPC_CODES = {400: 3, 401: 16, 403: 7, 405: 12, 413: 8, 415: 3, 429: 8, 503: 14}
+_RPC_CODES = {400: 3, 401: 16, 402: 8, 403: 7, 405: 12, 413: 8, 415: 3, 429: 8, 503: 14}
 _RPC_INTERNAL = 13
 
 

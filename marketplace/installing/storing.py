@@ -9,6 +9,7 @@ from django.utils.text import slugify
 from marketplace.installing.differences import Difference, Held, digest_of
 from marketplace.models import Installation, InstalledItem
 from memory.models import Collection, Memory, Revision
+from memory.writing import room
 from memory.writing.deleting import purge
 from memory.writing.drafts import Draft
 from memory.writing.identity import text_key
@@ -59,7 +60,7 @@ def apply_differences(
             held = Held(row, None)
         if each.to_store:
             coming.append((held, given))
-    take_back(going)
+    _replace(write, going)
     _store(write, installation, coming)
     _save(rows)
     InstalledItem.objects.filter(pk__in=[row.pk for row in forgotten]).delete()
@@ -69,7 +70,7 @@ def accept_rules(
     write: Write, installation: Installation, rules: Sequence[tuple[Held, Given]]
 ) -> None:
     """Each takes the place of its earlier version, unless its owner has made that their own."""
-    take_back(held for held, _ in rules if held.touched)
+    _replace(write, [held for held, _ in rules if held.touched])
     fresh = [(Held(held.row, None) if held.touched else held, given) for held, given in rules]
     _store(write, installation, fresh)
     for held, _ in rules:
@@ -87,6 +88,14 @@ def take_back(items: Iterable[Held]) -> int:
     # The publisher's words live on in the revisions of a memory that was edited in place.
     Revision.objects.filter(memory__in=reworded).delete()
     return purge(Memory.objects.filter(pk__in=erased), undo=True) if erased else 0
+
+
+def _replace(write: Write, going: Sequence[Held]) -> None:
+    """What a change takes back makes room for what it brings."""
+    write.growth -= sum(
+        room.takes_room(held.memory) for held in going if held.memory and not held.is_reworded
+    )
+    take_back(going)
 
 
 def _store(write: Write, installation: Installation, items: Sequence[tuple[Held, Given]]) -> None:

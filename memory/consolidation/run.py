@@ -14,6 +14,7 @@ from memory.index.analysis import Wording
 from memory.index.indexer import Indexer
 from memory.jobs.turn import Turn
 from memory.models import Collection, Memory, Product
+from memory.writing import room
 from memory.writing.session import Write
 
 CHANGES_LISTED = 200
@@ -46,8 +47,12 @@ class Run:
     def do(self, proposal: Proposal) -> bool:
         """False if an input has changed meanwhile, which has put it back in the queue."""
         first = proposal.inputs[0]
+        is_statement = proposal.text and proposal.kind in writing.STATEMENTS
+        if is_statement and not room.may_derive(first.space_id):
+            self.turn.warn(room.NOT_DERIVED)
+            return True
         indexer = Indexer(first.space_id)
-        if proposal.text and proposal.kind in writing.STATEMENTS and not self.is_dry:
+        if is_statement and not self.is_dry:
             indexer.prepare([Wording(proposal.text, None, proposal.fields.get("author"), None)])
             indexer.wait_for_vectors()
         with self._step(first.collection_id, indexer) as write:

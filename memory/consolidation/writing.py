@@ -92,6 +92,7 @@ def _make(write: Write, proposal: Proposal) -> Memory:
         space_id=first.space_id,
         collection_id=first.collection_id,
         text=proposal.text,
+        derived=True,
         metadata={DERIVED_AS: proposal.kind.value},
         recorded_at=write.now,
         revised_at=write.now,

@@ -20,6 +20,7 @@ from memory.ingest.identity import hashed
 from memory.jobs.turn import Turn
 from memory.models import Memory, Piece, Source, Staged
 from memory.readers.spool import RECORDS
+from memory.writing import room
 from memory.writing.deleting import erase_memories
 
 READING_SHARE = 0.15
@@ -34,7 +35,9 @@ def load(turn: Turn, source: Source, values: Mapping[str, Any]) -> None:
     if "offset" not in state:
         if turn.job.options.get("threads") and not next(chosen_rows(turn), None):
             raise InvalidArgument("threads names no conversation of this file. See its preview.")
-        state |= {"offset": 0, "is_new": not source.pieces.exists()}
+        is_new = not source.pieces.exists()
+        room.expect(turn.job.space_id, lambda: _growth(turn, source, is_new))
+        state |= {"offset": 0, "is_new": is_new}
     size = turn.fetch(RECORDS).stat().st_size
     last = 1 if state["is_new"] else _EMBEDDED_SHARE
     turn.advance("storing", READING_SHARE)
@@ -66,6 +69,11 @@ def first_ids(source: Source) -> list[str]:
     return list(Memory.objects.filter(pk__in=pks).order_by("pk").values_list("uid", flat=True))
 
 
+def _growth(turn: Turn, source: Source, is_new: bool) -> int:
+    new = sum(not each.stored for batch in compared(turn, source, 0) for each in batch.changes)
+    return new if is_new else new - len(_pieces_gone(turn, source))
+
+
 def _store(turn: Turn, source: Source, batch: Batch) -> None:
     change = Transaction(turn, source)
     change.keep_files(batch)
@@ -75,6 +83,7 @@ def _store(turn: Turn, source: Source, batch: Batch) -> None:
         change.update(batch)
         _count(turn, change)
         _pass(turn, batch)
+        room.admit(turn.job.space_id, change.added)
 
 
 @transaction.atomic
@@ -116,6 +125,7 @@ def _conclude(turn: Turn, source: Source, values: Mapping[str, Any]) -> None:
         _count(turn, change)
         job.state["loaded"] = True
         turn.save()
+        room.admit(job.space_id, change.added - job.removed)
 
 
 def _count(turn: Turn, change: Transaction) -> None:

@@ -4,12 +4,13 @@ from itertools import groupby
 
 from core import llm
 from core.caller import Caller
-from core.errors import FerneryError
+from core.errors import FerneryError, OverQuota
 from memory.arguments import NewMemory
 from memory.derived import guarded
 from memory.jobs.turn import Cancelled, Turn
 from memory.models import Collection, Derivation, Memory, Source
 from memory.sql import writing
+from memory.writing import room
 from memory.writing.adding import add_memories
 
 PURPOSE = "summary"
@@ -41,6 +42,8 @@ def summarise(turn: Turn, source: Source) -> None:
     try:
         for pks in owed[:MOST_A_JOB]:
             turn.advance("summarising", 1)
+            if not room.may_derive(turn.job.space_id):
+                raise OverQuota(room.NOT_DERIVED)
             _summarise(turn, source, pks)
         if len(owed) <= MOST_A_JOB:
             return
@@ -93,7 +96,7 @@ def _summarise(turn: Turn, source: Source, pks: list[int]) -> None:
     with writing():
         list(Collection.objects.filter(pk=source.collection_id).select_for_update(no_key=True))
         if Memory.objects.filter(pk__in=origins).count() == len(origins):
-            [added] = add_memories(caller=Caller(first.space.ref), items=[item])
+            [added] = add_memories(caller=Caller(first.space.ref), items=[item], derived=True)
             made = Memory.objects.get(uid=added["id"])
             links = [Derivation(memory=made, origin_id=pk) for pk in origins]
             Derivation.objects.bulk_create(links, ignore_conflicts=True)

@@ -63,6 +63,12 @@ class Memory(models.Model):
     copied = models.BooleanField(
         default=False, db_default=False, editable=False, help_text="Whether it has been copied."
     )
+    derived = models.BooleanField(
+        default=False,
+        db_default=False,
+        editable=False,
+        help_text="Whether this server wrote it from other memories. No caller or bundle sets it.",
+    )
 
     evidence = models.TextField(choices=Evidence, default=Evidence.DIRECT.value)
     evidence_count = models.PositiveIntegerField(default=1)

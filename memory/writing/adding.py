@@ -30,7 +30,11 @@ _DISMISSED = "collection_id = %(collection)s AND dismissed_text = %(text)s"
 
 
 def add_memories(
-    *, caller: Caller, items: Sequence[NewMemory], own_times: Sequence[bool] | None = None
+    *,
+    caller: Caller,
+    items: Sequence[NewMemory],
+    own_times: Sequence[bool] | None = None,
+    derived: bool = False,
 ) -> list[Added]:
     """With `own_times`, the items are a transcript, and it says which have a time of their own.
 
@@ -41,7 +45,7 @@ def add_memories(
         draft.is_message, draft.has_own_time = True, has_own_time
     collections = [writable_collection(caller, item.collection) for item in items]
     for draft, files in zip(drafts, store_given(caller, items), strict=True):
-        draft.files = files
+        draft.files, draft.is_derived = files, derived
     indexer = Indexer(caller.space.pk)
     indexer.prepare(draft.wording for draft in drafts)
     outcomes = []
@@ -127,6 +131,7 @@ def _new_memory(write: Write, draft: Draft, collection_id: int) -> Memory:
         lineage=uid,
         space_id=write.indexer.space_id,
         collection_id=collection_id,
+        derived=draft.is_derived,
         recorded_at=write.now,
         revised_at=write.now,
         **values_for_new(draft, write.now),

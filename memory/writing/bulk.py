@@ -6,7 +6,7 @@ from memory.index.analysis import Vectors
 from memory.index.indexer import Indexer, wording_of
 from memory.index.traits import join_thread, set_traits
 from memory.models import Memory
-from memory.writing import store
+from memory.writing import room, store
 from memory.writing.session import Write
 
 
@@ -34,5 +34,6 @@ def insert_all(write: Write, memories: Sequence[Memory]) -> None:
         latest[thread] = memory
         memory.new_terms = write.indexer.count_new_terms(memory)
     store.insert_many(memories)
+    write.growth += sum(map(room.takes_room, memories))
     for memory in memories:
         write.indexer.stage(memory)

@@ -33,6 +33,7 @@ class Draft:
     """Only the fields that the caller sent, with secrets taken out."""
     ttl_days: float | None = None
     redacted: list[str] = field(default_factory=list)
+    is_derived: bool = False
     is_message: bool = False
     has_own_time: bool = False
     files: list[NamedBlob] | None = None

@@ -38,11 +38,13 @@ def test_from_an_empty_database_through_an_upgrade_to_a_newer_release(external, 
     assert "tomas@example.com" in saved
     assert "django_session" not in saved
 
+    # Left from when Stripe was configured. It sorts first, and is passed over.
+    sql("INSERT INTO django_migrations (app, name, applied) VALUES ('djstripe', '0001_x', now())")
     sql("INSERT INTO django_migrations (app, name, applied) VALUES ('memory', '9999_x', now())")
     refused = create_key()
     assert (refused.returncode, refused.stdout) == (1, "")
     (line,) = refused.stderr.splitlines()
-    assert "newer release" in line
+    assert "newer release (it has the migration memory.9999_x)" in line
 
 
 @pytest.mark.parametrize(

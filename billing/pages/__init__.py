@@ -1,0 +1,1 @@
+"""The billing pages, and the address that Stripe calls."""

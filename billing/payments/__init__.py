@@ -1,0 +1,1 @@
+"""Everything that calls Stripe. It is imported only when Stripe is configured."""
