@@ -34,6 +34,4 @@ def consequences(user_id: int) -> Iterator[Consequence]:
         yield Goes(f"{counted(count, 'skill', 'skills')}, with every version")
     written = SkillVersion.objects.filter(author=user_id, skill__organisation__isnull=False)
     if written.exists():
-        yield Stays(
-            "What you wrote in the skills of an organisation that goes on, without your name"
-        )
+        yield Stays("Your edits to the skills of an organisation that goes on, without your name")

@@ -12,11 +12,13 @@ from core.admin import ViewAdmin
 class SubscriptionAdmin(ViewAdmin):
     list_display = ["id", "customer_id", "status", "created"]
     search_fields = ["id__exact", "customer__id__exact"]
+    plain_fields = ["stripe_data", "metadata"]
 
 
 class EventAdmin(ViewAdmin):
     list_display = ["id", "type", "created"]
     search_fields = ["id__exact", "type", "data__customer"]
+    plain_fields = ["data", "stripe_data", "metadata", "idempotency_key"]
 
 
 def narrow() -> None:

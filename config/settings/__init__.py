@@ -8,5 +8,5 @@ from config.settings.files import *  # noqa: F403
 from config.settings.mail import *  # noqa: F403
 from config.settings.operations import *  # noqa: F403
 from config.settings.pages import *  # noqa: F403
-from config.settings.signin import *  # noqa: F403
 from config.settings.privacy import *  # noqa: F403
+from config.settings.signin import *  # noqa: F403

@@ -28,7 +28,7 @@ _under_way: set["Receiver"] = set()
 
 def flowing_tick() -> float:
     """A piece costs the same whatever its length, so a busy process passes on longer ones."""
-    return TICK_SECONDS * min(max(len(_under_way) / _UNHURRIED_STREAMS, 1), _LONGEST_TICKS)
+    return TICK_SECONDS * min(1 + max(len(_under_way) - _UNHURRIED_STREAMS, 0), _LONGEST_TICKS)
 
 
 class Receiver:

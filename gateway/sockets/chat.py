@@ -56,10 +56,13 @@ class ChatSocket(Socket):
         try:
             access.speaker(caller, self._agent)
         except Forbidden as refusal:
-            target = None if caller.agent_id else self._agent
-            record(caller, action="chat", target=target, error=refusal)
+            self._report(caller, refusal)
             raise
         return caller
+
+    def _report(self, caller: Caller, refusal: FerneryError) -> None:
+        target = None if caller.agent_id else self._agent
+        record(caller, action="chat", target=target, error=refusal)
 
     async def opened(self) -> None:
         query = parse_qs(self.scope["query_string"].decode("latin-1"))
@@ -92,10 +95,14 @@ class ChatSocket(Socket):
 
     async def _say(self, frame: Frame) -> None:
         uid = self._open_conversation()
-        with replies.reserved(self.caller.user_id) as slot:
-            posted = await self.work(self._post, uid, frame, self._emit)
-            if posted.is_new:
-                slot.start(posted.turn, self._turn_caller, self._emit)
+        try:
+            with replies.reserved(self.caller.user_id) as slot:
+                posted = await self.work(self._post, uid, frame, self._emit)
+                if posted.is_new:
+                    slot.start(posted.turn, self._turn_caller, self._emit)
+        except FerneryError as refusal:
+            await self.work(self._report, self.caller, refusal)
+            raise
         accepted = {"client_id": storable(frame["client_id"]), "turn": posted.turn}
         await self.tell({"type": "accepted", **accepted})
 
@@ -169,8 +176,9 @@ class ChatSocket(Socket):
             found = access.find(self.caller, self._uid)
         except NotFound:
             return True
-        lapsed = found.turns.filter(leased_until__lt=Now())
-        return found.seq != self._seq or (self._is_running and lapsed.exists())
+        return found.seq != self._seq or (
+            self._is_running and found.turns.filter(leased_until__lt=Now()).exists()
+        )
 
     def _watch(self) -> None:
         if self._is_running:

@@ -44,7 +44,7 @@ class _Link:
     """Subscribes to groups only: nothing here sends to one socket of another process."""
 
     def __init__(self, address: str, layer: RedisPubSubLoopLayer) -> None:
-        self.hearing = False
+        self.hearing = self._has_failed = False
         self._layer = layer
         self._redis = Redis.from_url(
             address,
@@ -109,6 +109,7 @@ class _Link:
             try:
                 await self._read(pubsub)
             except _FAILURES as error:
+                self._has_failed = True
                 if self.hearing:
                     logger.warning("Sockets poll the database until Redis answers: %s", error)
                     self._announce(hearing=False)
@@ -145,6 +146,9 @@ class _Link:
                 confirmed.set()
         elif message["type"] == "pong" and not self.hearing:
             self._announce(hearing=True)
+            # A publisher that failed just before Redis came back is paused a little longer.
+            if self._has_failed:
+                asyncio.get_running_loop().call_later(2 * RETRY_SECONDS, self._ask_for_checks)
 
     def _deliver(self, group: str, message: bytes) -> None:
         for channel in self._layer.groups.get(group, ()):
@@ -154,6 +158,9 @@ class _Link:
     def _announce(self, *, hearing: bool) -> None:
         """Either way, events may have been missed."""
         self.hearing = hearing
+        self._ask_for_checks()
+
+    def _ask_for_checks(self) -> None:
         check = self._layer.channel_layer.serialize({"type": "socket.check"})
         for queue in self._layer.channels.values():
             queue.put_nowait(check)

@@ -4,15 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('memory', '0018_drafts'),
+        ("memory", "0018_drafts"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='memory',
-            name='derived',
-            field=models.BooleanField(db_default=False, default=False, editable=False, help_text='Whether this server wrote it from other memories. No caller or bundle sets it.'),
+            model_name="memory",
+            name="derived",
+            field=models.BooleanField(
+                db_default=False,
+                default=False,
+                editable=False,
+                help_text="Whether this server wrote it from other memories. No caller or bundle sets it.",
+            ),
         ),
     ]

@@ -7,10 +7,10 @@ import sys
 from datetime import timedelta
 
 import pytest
-from django.apps import apps
+from django.apps import AppConfig, apps
 from django.core.cache import cache
 from django.db import connection
-from django.test import Client, modify_settings, override_settings
+from django.test import Client, override_settings
 from django.urls import reverse
 from django.utils import timezone
 
@@ -40,16 +40,23 @@ def _djstripe(django_db_setup, django_db_blocker):
                     cursor.execute(f'DROP TABLE "{table}" CASCADE')
 
     drop_tables()
-    with (
-        override_settings(STRIPE_SECRET_KEY=KEY),
-        modify_settings(INSTALLED_APPS={"append": "djstripe"}),
-    ):
-        with django_db_blocker.unblock(), connection.schema_editor() as editor:
-            for model in apps.get_app_config("djstripe").get_models():
-                if model._meta.managed and not model._meta.proxy:
-                    editor.create_model(model)
-        yield
-    drop_tables()
+    # Not by changing INSTALLED_APPS, which would make every other app get ready a second time.
+    config = apps.app_configs["djstripe"] = AppConfig.create("djstripe")
+    config.apps = apps
+    try:
+        with override_settings(STRIPE_SECRET_KEY=KEY):
+            config.import_models()
+            config.ready()
+            apps.clear_cache()
+            with django_db_blocker.unblock(), connection.schema_editor() as editor:
+                for model in config.get_models():
+                    if model._meta.managed and not model._meta.proxy:
+                        editor.create_model(model)
+            yield
+    finally:
+        del apps.app_configs["djstripe"]
+        apps.clear_cache()
+        drop_tables()
 
 
 @pytest.fixture

@@ -20,6 +20,7 @@ from gateway.sockets import layer
 from tests.fakes.llm import Pause, Use
 from tests.fakes.relay import RedisRelay
 from tests.support.agents import make_agent
+from tests.support.chat import wire
 from tests.support.server import clean_environment, eventually
 
 GATE = "The north gate's code is 4417."
@@ -162,6 +163,7 @@ def test_waiting_replies_hold_no_connection_and_end_with_the_server(
     extra.start()
     extra.say("Hello.")
     assert extra.until("error")["code"] == "rate_limited"
+    assert wire() == [("chat", "rate_limited")]
 
     def taken():
         figures = connection.pool.get_stats()

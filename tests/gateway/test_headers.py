@@ -41,6 +41,7 @@ def test_every_door_and_every_refusal_carries_the_policy(web):
     replies = [web.get(path, headers={"Origin": ELSEWHERE}) for path in pages]
     assert not any(ALLOWED in reply.headers for reply in replies)
     replies += [
+        web.get("/metrics"),
         web.post("/api/v1/memory_list", json={}),
         web.post("/api/v1/memory_list", headers={"Host": "elsewhere.example"}),
         web.post("/mcp", json=ping),

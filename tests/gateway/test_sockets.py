@@ -11,6 +11,7 @@ from core.errors import FerneryError
 from gateway.sockets.credentials import read_credentials
 from tests.fakes.llm import Pause
 from tests.support.agents import make_agent
+from tests.support.chat import wire
 from tests.support.sockets import Refused, SocketClient
 
 COOKIE = {"cookie": "fernery_session=abc"}
@@ -78,6 +79,9 @@ def test_the_handshake_says_why_it_refuses(web_app, chat, bot, owner, outsider):
     assert chat(web_app, "scout", origin=web_app.url).closing() == (4401, ["error"])
     for how in ({"key": bot.key}, {"key": owner.key}, {"session": session, "origin": web_app.url}):
         assert chat(web_app, "Scout", **how).receive()["agent"]["id"] == bot.agent.uid
+    Agent.objects.update(paused_at=timezone.now())
+    assert status_of(lambda: chat(web_app, "scout", key=bot.key)) == 403
+    assert wire()[-1] == ("call_while_paused", "forbidden")
 
 
 def test_lost_access_ends_both_sending_and_receiving(web_app, chat, bot, owner):
@@ -106,6 +110,7 @@ def test_lost_access_ends_both_sending_and_receiving(web_app, chat, bot, owner):
     speaker.say("Hello?")
     assert speaker.closing() == (4403, ["error"])
     assert "paused" in speaker.frames[-1]["message"]
+    assert wire()[-1] == ("chat", "forbidden")
     Agent.objects.update(paused_at=None)
 
     again = (

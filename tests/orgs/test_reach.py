@@ -19,6 +19,16 @@ def tools_of(caller):
     return {tool.name for tool in registry.tools_for(caller)} & ORG_TOOLS
 
 
+def test_a_key_pays_for_organisations_only_while_its_account_is_in_one(owner, monkeypatch):
+    looked, places_of = [], reach.places_of
+    monkeypatch.setattr(reach, "places_of", lambda *who: looked.append(who) or places_of(*who))
+    assert key_caller(owner.key).organisations == ()
+    assert looked == []
+
+    acme = make_org(owner, "Acme", {})
+    assert key_caller(owner.key).organisations == (acme.organisation.pk,)
+
+
 def test_a_role_opens_no_space_and_a_move_holds_at_once(owner, teammate):
     acme = make_org(owner, "Acme", {"sales": None, "sales-ops": None})
     ada = acme.join(teammate, "sales-ops")

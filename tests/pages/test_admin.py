@@ -11,9 +11,9 @@ from django.urls import reverse
 import config
 from accounts import services
 from accounts.models import ApiKey, SignInLink, TokenUsage, User
+from accounts.privacy.erasing import erase_closed_accounts
 from accounts.services import invitations
 from billing.plans import set_plan
-from accounts.privacy.erasing import erase_closed_accounts
 from core import admin as core_admin
 from gateway.models import StoredReply
 from memory.models import (

@@ -17,7 +17,7 @@ def _quick_and_apart(settings):
 
 
 @pytest.fixture
-def mail_on(settings, mailoutbox, db):
+def mail_on(db, settings, mailoutbox):
     """As config.settings.signin has it when a mail service is named."""
     settings.SENDS_MAIL = settings.ACCOUNT_PREVENT_ENUMERATION = True
     settings.ACCOUNT_EMAIL_NOTIFICATIONS = True

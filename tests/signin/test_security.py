@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from accounts import services
 from accounts.models import User
+from accounts.pages import signin_urls
 from accounts.signin import devices
 from core.errors import Unauthenticated
 from gateway.sockets.credentials import Credentials
@@ -40,11 +41,12 @@ def age(browser, name):
 
 
 @pytest.fixture
-def factors(ines):
+def factors(ines, django_capture_on_commit_callbacks):
     """The secret of Ines's app, and her recovery codes."""
     browser = sign_in()
     secret = re.search(r'id="totp-secret">(\w+)', browser.get(ADD_APP).text)[1]
-    shown = browser.post(ADD_APP, {"code": code_of(secret)}, follow=True)
+    with django_capture_on_commit_callbacks(execute=True):
+        shown = browser.post(ADD_APP, {"code": code_of(secret)}, follow=True)
     return secret, re.search(r'id="recovery-codes">([^<]+)', shown.text)[1].split()
 
 
@@ -157,3 +159,24 @@ def test_guesses_at_one_account_are_counted_across_hosts_and_addresses(ines, log
 def test_passkeys_are_offered_where_browsers_allow_them(client, db, host, secure, offered):
     page = client.get("/accounts/login/", headers={"Host": host}, secure=secure)
     assert ("with a passkey" in page.text) is offered
+
+
+@pytest.mark.parametrize("junk", ["é\x00", "é", "[1]", '{"response": {"userHandle": 1}}', "{}"])
+def test_no_form_fails_on_nonsense(mail_on, factors, ines, settings, junk):
+    settings.ACCOUNT_RATE_LIMITS = False
+    names = "login email password password1 code credential name account device next action_add"
+    routes = [str(each.pattern) for each in signin_urls.urlpatterns]
+    addresses = [f"/accounts/{re.sub('<[^>]+>', '1', each)}" for each in routes]
+    inside = Client()
+    inside.force_login(ines)
+    session = inside.session
+    session[devices.SIGNED_IN_AT] = time.time()
+    session.save()
+    given = dict.fromkeys(names.split(), junk)
+    halfway = sign_in()
+    for fields in (given, {"credential": junk}):
+        assert halfway.post("/accounts/2fa/authenticate/", fields).status_code == 200
+    for browser in (Client(), inside):
+        for address in addresses:
+            if "logout" not in address:
+                assert browser.post(address, given).status_code < 500, address
