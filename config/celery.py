@@ -12,6 +12,7 @@ PERIODS_SECONDS = {
     "accounts.privacy.tasks.erase_accounts": 60,
     "memory.tasks.sweep": 15,
     "operations.tasks.record_use": 60,
+    "webhooks.tasks.deliver": 15,
     "core.tasks.housekeeping": 3600,
 }
 REDIS_PATIENCE_SECONDS = 1

@@ -32,8 +32,8 @@ def audit(
     """Add to the log of the account `user_id`, within any open transaction. None adds nothing.
 
     `action` is `area.what_happened`, and reads as a sentence: `key.created` is "Key created".
-    The areas are `sign_in`, `account`, `key`, `connection`, `grant`, `export` and `read`.
-    Repeats of one `read.*` within an hour share a row.
+    The areas are `sign_in`, `account`, `key`, `connection`, `webhook`, `grant`, `export` and
+    `read`. Repeats of one `read.*` within an hour share a row.
 
     `subject` names what it was done to, such as a key or an agent. `actor` says who did it, if
     not the owner: "An operator". Name another person only by `actor_id`, so that their address

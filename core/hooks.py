@@ -1,6 +1,6 @@
 """What a lower app needs from a higher one. Apps fill these when they load."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any, Generic, TypeVar
 
@@ -87,6 +87,9 @@ The last three have no successor. It runs at the end of the write's transaction,
 the memory's collection, with both rows saved; raising undoes the write. The `Copy` rows whose
 `original` it is lead to its copies. For erasure, see `memories_erasing`.
 """
+
+announced: Hook[Callable[[str, int, int | str | None, Mapping[str, Any]], None]] = Hook()
+"""Hears what apps pass to `core.events.announce`."""
 
 chat_briefing: Hook[Callable[[Caller], str | None]] = Hook()
 """Given an agent's caller, a paragraph for its system prompt in chat."""

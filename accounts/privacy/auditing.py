@@ -17,7 +17,7 @@ from core.audit import Audited
 
 AREAS = {
     "sign-ins": ("Sign-ins", ["sign_in", "account"]),
-    "keys": ("Keys", ["key", "connection"]),
+    "keys": ("Keys", ["key", "connection", "webhook"]),
     "grants": ("Grants", ["grant"]),
     "exports": ("Exports", ["export"]),
     "reads": ("Reads by others", ["read"]),

@@ -24,7 +24,7 @@ class Rotation(Arguments):
         USUAL_OVERLAP_HOURS,
         ge=0,
         le=limits.OVERLAP_HOURS,
-        description="How long the old key goes on working.",
+        description="How long the old one goes on working.",
     )
 
 

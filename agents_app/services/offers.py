@@ -17,6 +17,7 @@ from core import limits
 from core.arguments import storable
 from core.caller import Caller
 from core.errors import Conflict, Forbidden, NotFound, TooLarge
+from core.events import announce
 from core.ids import bare_id
 from core.secrets import redact
 from memory.access import no_such_memory, readable_collection
@@ -83,9 +84,12 @@ def offer_memory(
         )
     offer.note = redact(one_line(note))[0][: limits.OFFER_NOTE_CHARS]
     offer.expires_at = timezone.now() + timedelta(days=days)
+    is_new = offer.pk is None
     offer.save()
     if not Offer.objects.open().filter(pk=offer.pk).exists():
         raise Conflict(f"The memory {original.uid} is not current. Offer one that is.")
+    if is_new:
+        _announce("offer.made", offer)
     announce_change(recipient.user_id)
     return offer
 
@@ -108,6 +112,7 @@ def resolve_offer(*, caller: Caller, uid: str, accept: bool) -> tuple[Offer, Add
     row = Offer.objects.filter(pk=offer.pk)
     if not row.update(status=offer.status, resolved_at=offer.resolved_at):
         raise _no_such_offer(uid)
+    _announce("offer.resolved", offer)
     announce_change(offer.recipient.user_id)
     return offer, added
 
@@ -118,6 +123,11 @@ def erase_offers(memory_pks: Sequence[int]) -> None:
 
 def drop_expired_offers() -> None:
     Offer.objects.filter(expires_at__lte=timezone.now()).delete()
+
+
+def _announce(event: str, offer: Offer) -> None:
+    data = {"id": offer.uid, "sender": offer.sender.uid, "status": offer.status}
+    announce(event, space_id=offer.recipient.space_id, collection=offer.collection, data=data)
 
 
 def _with_parties(offers: Offers) -> Offers:

@@ -61,6 +61,7 @@ class Fetcher:
         method: str = "GET",
         headers: Mapping[str, str] | None = None,
         content: bytes | None = None,
+        follow: bool = True,
     ) -> httpx2.Response:
         """The answer at the end of the redirects, whatever its status. Read it with `chunks`."""
         first = _parse(url)
@@ -70,7 +71,7 @@ class Fetcher:
             self._clock.wind()
             with _translating(_parse(request.url)):
                 response = self._client.send(request, stream=True)
-            if response.next_request is None:
+            if response.next_request is None or not follow:
                 return response
             response.close()
             request = response.next_request

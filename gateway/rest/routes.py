@@ -12,6 +12,7 @@ from gateway.rest.listings import Listings
 from gateway.rest.orgs import WITHIN_AN_ORGANISATION, Organisations
 from gateway.rest.skills import Skills
 from gateway.rest.sources import Sources
+from gateway.rest.webhooks import Webhooks
 
 RESOURCES = {
     "keys": Keys,
@@ -23,6 +24,7 @@ RESOURCES = {
     "skills": Skills,
     "listings/installed": Installations,
     "listings": Listings,
+    "webhooks": Webhooks,
 }
 
 

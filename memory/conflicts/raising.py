@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from core import llm
+from core.events import announce
 from core.ids import new_id
 from memory.chores import request_chore
 from memory.conflicts.finding import Related, in_order
@@ -17,9 +18,12 @@ WITH raised AS (
     INSERT INTO memory_conflict (uid, space_id, earlier_id, later_id, why, raised_at)
     SELECT %(uid)s, %(space)s, %(earlier)s, %(later)s, %(why)s, %(now)s WHERE NOT EXISTS (
         SELECT FROM memory_conflict WHERE earlier_id = %(later)s AND later_id = %(earlier)s
-    ) ON CONFLICT (earlier_id, later_id) DO NOTHING
+    ) ON CONFLICT (earlier_id, later_id) DO NOTHING RETURNING uid
+), marked AS (
+    UPDATE memory_memory SET contested = true
+    WHERE id IN (%(earlier)s, %(later)s) AND NOT contested
 )
-UPDATE memory_memory SET contested = true WHERE id IN (%(earlier)s, %(later)s) AND NOT contested
+SELECT uid FROM raised
 """
 
 
@@ -29,7 +33,13 @@ def raise_conflicts(memory: Memory, related: Iterable[Related], now: datetime) -
     for other, why, _ in chosen:
         earlier, later = in_order(memory, other)
         pair = {"earlier": earlier.pk, "later": later.pk, "why": why}
-        fetch(_RAISE, {"uid": new_id(), "space": memory.space_id, "now": now, **pair})
+        if raised := fetch(_RAISE, {"uid": new_id(), "space": memory.space_id, "now": now, **pair}):
+            announce(
+                "conflict.raised",
+                space_id=memory.space_id,
+                collection=memory.collection_id,
+                data={"id": raised[0][0], "earlier": earlier.uid, "later": later.uid},
+            )
         memory.contested = other.contested = True
     if chosen and llm.is_configured():
         request_chore(memory.space_id, Chore.Kind.JUDGE)

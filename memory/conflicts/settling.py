@@ -5,6 +5,7 @@ from django.db.models import Q
 from core.caller import Caller
 from core.errors import Conflict as LostRace
 from core.errors import Forbidden, InvalidArgument, NotFound
+from core.events import announce
 from memory.conflicts.finding import in_order, related_by_wording, still_replaces
 from memory.conflicts.listing import open_conflicts, visible_conflicts
 from memory.conflicts.raising import raise_conflicts
@@ -93,6 +94,13 @@ def _settle(write: Write, conflict: Conflict, kept: Kept, judge: Conflict.Judge)
     earlier, later = conflict.earlier, conflict.later
     conflict.kept, conflict.settled_by, conflict.settled_at = kept, judge, write.now
     conflict.save()
+    sides = {"earlier": earlier.uid, "later": later.uid}
+    announce(
+        "conflict.settled",
+        space_id=conflict.space_id,
+        collection=later.collection_id,
+        data={"id": conflict.uid, **sides, "kept": kept.value, "by": judge.value},
+    )
     winner, loser = {Kept.LATER: (later, earlier), Kept.EARLIER: (earlier, later)}.get(
         kept, (None, None)
     )

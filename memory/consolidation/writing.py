@@ -6,6 +6,7 @@ from typing import Any
 
 from core.ids import new_id
 from memory.consolidation.proposals import Kind, Proposal, basis_of, live, stated
+from memory.events import announce_rows
 from memory.index.claims import DERIVED_AS
 from memory.models import Derivation, Evidence, Hidden, Job, Memory, Product
 from memory.text.entities import find_entities
@@ -105,6 +106,7 @@ def _make(write: Write, proposal: Proposal) -> Memory:
     else:
         memory.words, memory.passages = count_words(memory.text), 0
         store.insert(memory)
+        announce_rows("memory.created", [memory])
     links = [Derivation(memory_id=memory.pk, origin_id=origin.pk) for origin in proposal.inputs]
     Derivation.objects.bulk_create(links)
     return memory

@@ -13,6 +13,7 @@ from core.fetching import check_url
 from core.secrets import redact, redact_value
 from core.uploads import file_name
 from memory.access import writable_collection
+from memory.events import announce_job
 from memory.ingest.arguments import IngestArguments
 from memory.ingest.identity import input_digest, source_key
 from memory.ingest.loading import first_ids
@@ -102,7 +103,7 @@ def _is_loaded(source: Source, digest: str) -> bool:
 
 
 def _nothing_to_do(source: Source, collection: str) -> Job:
-    return Job.objects.create(
+    job = Job.objects.create(
         space_id=source.collection.space_id,
         kind=Job.Kind.INGEST,
         name=source.name,
@@ -114,6 +115,8 @@ def _nothing_to_do(source: Source, collection: str) -> Job:
         report={"format": source.format, "ids": first_ids(source)},
         finished_at=timezone.now(),
     )
+    announce_job(job, job.status)
+    return job
 
 
 @transaction.atomic

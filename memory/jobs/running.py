@@ -13,6 +13,7 @@ from core.errors import Conflict, FerneryError, Unavailable, trace
 from core.handling import handling
 from core.ids import new_id
 from memory.chores import overdue_chores, wake_worker
+from memory.events import announce_job
 from memory.jobs.files import RESULT, drop_job_files
 from memory.jobs.queue import RUN_JOBS
 from memory.jobs.turn import LEASE, Cancelled, GaveWay, Lost, Turn
@@ -111,14 +112,17 @@ def _finish(turn: Turn, status: JobStatus, error: str = "") -> None:
     job = turn.job
     ended = {"status": status, "error": error, "finished_at": timezone.now(), "cancelling": False}
     if status != JobStatus.DONE:
-        _release(turn, stage="", warnings=job.warnings, **ended)
+        if _release(turn, stage="", warnings=job.warnings, **ended):
+            announce_job(job, status)
         return
     turn.save()
-    _release(turn, stage="", progress=1, **ended)
+    if _release(turn, stage="", progress=1, **ended):
+        announce_job(job, status)
     job.staged.all().delete()
     if not job.options.get("preview") and job.kind != Job.Kind.DRAFT:
         drop_job_files(job, but=[RESULT])
 
 
-def _release(turn: Turn, **values: object) -> None:
-    turn.row.update(lease="", leased_until=None, **values)
+def _release(turn: Turn, **values: object) -> bool:
+    """False if the job is no longer this worker's."""
+    return bool(turn.row.update(lease="", leased_until=None, **values))

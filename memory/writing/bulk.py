@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from memory.events import announce_rows
 from memory.index.analysis import Vectors
 from memory.index.indexer import Indexer, wording_of
 from memory.index.traits import join_thread, set_traits
@@ -34,6 +35,7 @@ def insert_all(write: Write, memories: Sequence[Memory]) -> None:
         latest[thread] = memory
         memory.new_terms = write.indexer.count_new_terms(memory)
     store.insert_many(memories)
+    announce_rows("memory.created", memories)
     write.growth += sum(map(room.takes_room, memories))
     for memory in memories:
         write.indexer.stage(memory)

@@ -16,6 +16,7 @@ from memory.conflicts.raising import record_supersession
 from memory.decisions.changing import delete_decisions
 from memory.decisions.links import forget_premises
 from memory.derived import erase_rejections
+from memory.events import announce_memories
 from memory.files.attachments import detach
 from memory.files.blobs import erase_space_files
 from memory.index.graph import drop_graphs
@@ -211,6 +212,7 @@ def _erase(memories: QuerySet[Memory], *, undo: bool = True) -> int:
         fetch(_RELEASE_PIECES, {"ids": array(batch)})
         rows = fetch(_DELETE, {"ids": array(batch)})
         delete_rows({pk: collection_id for pk, _, _, collection_id, _ in rows})
+        announce_memories("memory.deleted", [(row[2], row[3], row[1]) for row in rows])
         for _, uid, space_id, collection_id, author in rows:
             authors[collection_id].add(author)
             erased[space_id].append(uid)

@@ -14,6 +14,7 @@ from core.errors import Conflict, Forbidden
 from core.watching import call_notes
 from memory import sql
 from memory.access import no_such_memory
+from memory.events import announce_rows
 from memory.index.indexer import Indexer
 from memory.index.traits import join_thread, set_traits
 from memory.index.upkeep import index_state, labels_of, request_upkeep
@@ -36,6 +37,7 @@ class Write:
     """How many more memories take room than before."""
     created: int = 0
     _spare_ids: list[int] = field(default_factory=list)
+    _unannounced: list[Memory] = field(default_factory=list)
     _changes: list[tuple[int, str, int | None]] = field(default_factory=list)
 
     def reserve(self, count: int) -> None:
@@ -54,6 +56,7 @@ class Write:
             join_thread(memory)
             memory.new_terms = self.indexer.count_new_terms(memory)
         store.insert(memory)
+        self._unannounced.append(memory)
         self.created += 1
         self.growth += room.takes_room(memory)
         self.indexer.stage(memory)
@@ -69,10 +72,12 @@ class Write:
         return changed
 
     def flush(self) -> None:
-        """Index what has been staged, and tell of changes to what was copied."""
+        """Index what has been staged, and tell of new memories and of changes to copied ones."""
         if self.indexer.has_staged:
             state = index_state(self.indexer.space_id)
             request_upkeep(self.indexer.space_id, state, labels_of(self.indexer.flush()))
+        announce_rows("memory.created", self._unannounced)
+        self._unannounced.clear()
         while self._changes:
             change = self._changes.pop(0)
             for listener in hooks.memory_changed:

@@ -8,7 +8,8 @@ from typing import Any
 from psycopg.types.json import Jsonb
 
 from core.ids import new_id
-from memory.models import Collection, Memory, MemoryType
+from memory.events import announce_rows
+from memory.models import Collection, Memory, MemoryType, Status
 from memory.reading.rows import iso
 from memory.shapes import MemoryData
 from memory.sql import Params, array, execute_many, fetch
@@ -129,6 +130,8 @@ def revise(memory: Memory, values: Params, *, reason: str, now: datetime) -> boo
         setattr(memory, name, value)
     memory.revised_at = now
     save(memory)
+    ended = changes.get("status") == Status.SUPERSEDED or changes.get("corrected_at")
+    announce_rows("memory.superseded" if ended else "memory.updated", [memory])
     return True
 
 

@@ -56,6 +56,7 @@ from tests.support import (
     orgs,
     sharing,
     skills,
+    webhooks,
     wire,
 )
 from tests.support.ingest import send
@@ -124,6 +125,7 @@ def _every_row(_rows, owner):
     installing.admin_rows(owner)
     skills.admin_rows(owner)
     drafts.admin_rows(owner)
+    webhooks.admin_rows(owner)
     for model in (DailyUse, DailySize):
         model.objects.create(user=owner.user, day="2026-01-01")
     set_plan(owner.user, "complimentary")
