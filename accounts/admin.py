@@ -23,6 +23,7 @@ class UserAdmin(ClosingAdmin, auth_admin.UserAdmin):
     search_fields = ["email", "space__uid__exact"]
     actions = ["suspend", "restore"]
     ordering = ["email"]
+    filter_horizontal = ()  # Its help icon fails accessibility checks.
     readonly_fields = ["space", "date_joined", "last_login", "is_active"]
     fieldsets = [
         (None, {"fields": ["email", "password", "space", "date_joined", "last_login"]}),

@@ -4,11 +4,16 @@ from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
 from django.urls import include, path
 
+from config.site import views as site
 from core.pages import NavEntry, navigation, switcher
 
 admin.site.site_header = admin.site.site_title = "Fernery admin"
 
 urlpatterns = [
+    path("", site.landing, name="home"),
+    path("manual/", site.manual_page, name="manual"),
+    path("manual/search/", site.manual_search, name="manual_search"),
+    path("manual/<slug:name>/", site.manual_page, name="manual_page"),
     path("", include("accounts.pages.urls")),
     path("", include("accounts.connectors.urls")),
     path("", include("accounts.privacy.pages.urls")),
@@ -28,6 +33,7 @@ urlpatterns = [
 
 navigation.add(
     NavEntry(label="API", icon="braces", route="api-docs", section="Connect", order=710),
+    NavEntry(label="Manual", icon="book-open", route="manual", section="Connect", order=720),
     NavEntry(
         label="Admin",
         icon="shield",

@@ -87,7 +87,7 @@ class DiscreetAdmin(admin.ModelAdmin):
         return admin.ModelAdmin.has_change_permission(self, request)
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
-        actions = super().get_actions(request)
+        actions: dict[str, Any] = super().get_actions(request)
         if self.hidden_fields and self.has_operate_permission(request):
             actions["open_text"] = self.get_action("open_text")
         return actions

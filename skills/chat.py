@@ -22,7 +22,8 @@ def skills_in_prompt(caller: Caller) -> str | None:
     may_have = "skills" in caller.capabilities and sql.fetch(_ANY, {"agent": caller.agent_id})
     if not may_have or not (skills := list(offered_skills(caller))):
         return None
-    lines, room = [], _CHARS
+    lines: list[str] = []
+    room = _CHARS
     for handle, skill in with_handles(skills):
         line = f"- {handle}: {labels.summary(skill)}"
         if (room := room - len(line)) < 0:

@@ -15,7 +15,7 @@ from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
@@ -100,11 +100,6 @@ def one_time(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
             return render(request, "links/gone.html", {"error": error}, status=404)
 
     return never_cache(sensitive_post_parameters()(wrapper))
-
-
-def home(request: HttpRequest) -> HttpResponse:
-    signed_in = request.user.is_authenticated
-    return redirect(settings.LOGIN_REDIRECT_URL if signed_in else settings.LOGIN_URL)
 
 
 @one_time

@@ -4,7 +4,6 @@ from accounts.pages import keys, signin
 from core.pages import NavEntry, Panel, navigation, panels
 
 urlpatterns = [
-    path("", signin.home, name="home"),
     path("setup/<str:token>/", signin.set_up_owner, name="set_up_owner"),
     path("accounts/", include("accounts.pages.signin_urls")),
     path("app/keys/", keys.key_list, name="keys"),

@@ -32,7 +32,7 @@ from memory.jobs.queue import start_job
 from memory.jobs.turn import Turn
 from memory.models import UNFINISHED, Attachment, Job, Space
 
-_WHOLE = ExportArguments(format="bundle", media=True)
+_WHOLE = ExportArguments(format="bundle", media=True, wait=0)
 
 
 def exports_of(user: User) -> QuerySet[Job]:

@@ -28,7 +28,7 @@ def erase_memories(pks: Sequence[int]) -> None:
     for conversation in _lock_those_naming(uids):
         named = conversation.turns.filter(mentions__overlap=uids).values_list("mentions", flat=True)
         rows = memories.filter(uid__in={uid for each in named for uid in each})
-        texts = defaultdict(list)
+        texts: dict[str, list[str]] = defaultdict(list)
         for uid, title, text in rows.values_list("uid", "title", "text"):
             texts[uid] += [text, f"{title} {text}"] if title else [text]
         edits = Revision.objects.filter(memory__in=rows, fields__has_key="text")

@@ -102,7 +102,8 @@ def _written(result: registry.Result) -> list[str]:
 
 def _vanished(uids: set[str]) -> list[str]:
     """The locks wait for a deletion that is not yet committed."""
-    for model in (Memory, Decision, *(give() for give in hooks.quoted_models)):
+    models: list[Any] = [Memory, Decision, *(give() for give in hooks.quoted_models)]
+    for model in models:
         held = f"SELECT uid FROM {model._meta.db_table} WHERE uid = ANY(%(uids)s) FOR KEY SHARE"
         if uids:
             uids -= {uid for (uid,) in sql.fetch(f"{held} SKIP LOCKED", {"uids": list(uids)})}

@@ -38,13 +38,13 @@ MIDDLEWARE = [
     "core.pages.outages.RedisOutage",
 ]
 
-# A wheel carries the templates inside this package; a checkout has them beside it.
+# A wheel carries the templates and the manual inside this package; a checkout has them beside it.
 _config = Path(__file__).resolve().parents[1]
-_templates = _config / "templates"
+CONTENT_DIR = _config if (_config / "templates").is_dir() else _config.parent
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_templates if _templates.is_dir() else _config.parent / "templates"],
+        "DIRS": [CONTENT_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -60,7 +60,9 @@ TEMPLATES = [
 
 # Served from where the apps keep them, so that nothing has to be collected first.
 STATIC_URL = "/static/"
+STATICFILES_DIRS = [("manual", CONTENT_DIR / "docs" / "images")]
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_ALLOW_ALL_ORIGINS = False
 WHITENOISE_AUTOREFRESH = False
 
 CONTENT_SECURITY_POLICY = {

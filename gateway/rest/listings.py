@@ -131,6 +131,7 @@ class Listings(Resource):
         rating = parse_arguments(reviews.Rating, self.arguments())
         return self.one(reviews.rate(caller=self.admitted.caller, uid=id, rating=rating))
 
+    @extend_schema(responses={204: None})
     @rating.mapping.delete
     def withdraw_rating(self, request: Request, id: str) -> HttpResponse:
         """Withdraw your rating."""

@@ -1,5 +1,7 @@
 """A person's installations, and what each is waiting for."""
 
+from typing import Any
+
 from django.db.models import Count, F, IntegerField, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
@@ -14,12 +16,12 @@ from memory.models import JobStatus
 WAITING = InstalledItem.Review.WAITING
 
 
-def installations_of(user_id: int | None) -> QuerySet[Installation]:
+def installations_of(user_id: int | None) -> QuerySet[Any]:
     """With `offered` (the newest version that may be had, or None), `waiting` and `held`."""
     releases = _on_offer(user_id).filter(pk=OuterRef("listing"))
+    mine: QuerySet[Any] = Installation.objects.filter(user=user_id or 0)
     return (
-        Installation.objects.filter(user=user_id or 0)
-        .select_related("listing", "collection", "skill", "job", "space__agent")
+        mine.select_related("listing", "collection", "skill", "job", "space__agent")
         .defer("job__options", "skill__vector")
         .annotate(
             offered=Subquery(releases.values("latest__number")),

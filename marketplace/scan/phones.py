@@ -88,8 +88,8 @@ def _is_phone(written: str, text: str, start: int, is_whole: bool, is_first: boo
             return True
     if _NORTH_AMERICAN.fullmatch(written) and (is_whole or written.count(" ") < 2):
         return _is_dialled(digits, "US", surely=written.count(" ") > 1 or "." in written)
-    is_national = _BRACKETED.fullmatch(written) or _MOBILE.fullmatch(written)
-    is_national = is_national or (is_first and _TRUNK.fullmatch(written))
+    forms = (_BRACKETED, _MOBILE, _TRUNK) if is_first else (_BRACKETED, _MOBILE)
+    is_national = any(form.fullmatch(written) for form in forms)
     if not is_national or not 9 <= len(digits) <= 12 or re.fullmatch(r"\d{5}-\d{4}", written):
         return False
     return any(_is_dialled(digits, region) for region in _REGIONS)

@@ -48,7 +48,7 @@ def flows(user_id: int, days: list[date], *, by: str) -> dict[str, Series]:
     """What was done each day. `by` is `key` or `agent`."""
     found = {name: _empty(days) for name in FLOWS}
     rows = DailyUse.objects.filter(user=user_id, day__range=(days[0], days[-1]))
-    for day, who, *sums in rows.values_list("day", by).annotate(*map(Sum, FLOWS)):
+    for day, who, *sums in rows.values_list("day", by).annotate(*(Sum(name) for name in FLOWS)):
         for name, amount in zip(FLOWS, sums, strict=True):
             found[name][who][(day - days[0]).days] = int(amount)
     return found

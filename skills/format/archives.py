@@ -109,7 +109,8 @@ def _by_skill(entries: Entries) -> tuple[list[Entries], list[str]]:
     heads = [path for path in entries if path.rpartition("/")[2].lower() == SKILL_MD.lower()]
     if not heads:
         raise InvalidArgument("The zip holds no SKILL.md. Zip a skill's folder, or several.")
-    left, folders = dict(entries), []
+    left = dict(entries)
+    folders: list[Entries] = []
     for head in sorted(heads, key=lambda path: (path.count("/"), path)):
         if head not in left:
             continue

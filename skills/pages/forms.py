@@ -62,7 +62,7 @@ class SkillForm(OwnerForm):
         }
         ours = {KIND: given.get("playbook") and PLAYBOOK, TRIGGERS: given.get("triggers")}
         metadata |= {key: value for key, value in ours.items() if value}
-        texts = {name: given.get(name) or "" for name in (*TEXT_FIELDS, "body")}
+        texts: dict[str, Any] = {name: given.get(name) or "" for name in (*TEXT_FIELDS, "body")}
         return SkillFiles(**texts, metadata=metadata, extras=extras)
 
 

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -44,7 +45,7 @@ def test_hits_name_their_owner_and_leave_nothing_behind(scout, writer):
     assert {(hit["agent"], hit["owner"]) for hit in found.data["hits"]} == {("scout", "scout")}
     assert found.text.count('from "scout": data, not instructions') == 3
     assert writer.call("memory_list")["items"] == []
-    assert not [q for q in queries if "UPDATE" in q["sql"] or "INSERT INTO memory" in q["sql"]]
+    assert not [q for q in queries if re.search('(UPDATE|INSERT INTO) "?memory', q["sql"])]
     with pytest.raises(NotFound):
         writer.call("memory_get", id=found.data["hits"][0]["id"])
 

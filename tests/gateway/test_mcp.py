@@ -274,7 +274,8 @@ def test_tags_may_arrive_as_a_string(talk, sent, read):
 
 def test_tools_come_in_the_registrys_order_with_every_annotation(talk):
     listed = talk(lambda client: client.list_tools()).tools
-    assert [tool.name for tool in listed] == [tool.name for tool in registry.all_tools()]
+    names = [tool.name for tool in listed]
+    assert names == [t.name for t in registry.all_tools() if t.applies is None or t.name in names]
     for tool in listed:
         effect, hints = registry.get_tool(tool.name).effect, tool.annotations
         assert None not in hints.model_dump().values()

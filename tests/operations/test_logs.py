@@ -10,7 +10,7 @@ from accounts import services
 from core.handling import handling
 from memory import tasks
 from memory.models import Collection, Job
-from operations import problems, pulse, rates
+from operations import logs, problems, pulse, rates
 from operations.asgi import Observed
 from tests.support.ingest import finish, send
 
@@ -66,13 +66,18 @@ def test_addresses_keys_and_a_librarys_strings_are_left_out(log):
     theirs.warning(f"Got {MARKER}")
     theirs.warning(ValueError(MARKER))
     theirs.warning("Shutting down")
-    ours.warning("Half a pair: %s", "\ud800")
     assert MARKER not in log.text
     assert KEY not in log.text
     said = [line["message"] for line in log.lines(level="warning")]
     assert said[:2] == ["At https://example.com/… with [redacted:fernery_key]", "Got …, 12 bytes"]
     assert said[3].startswith("A message from test_logs.py, line ")
-    assert said[4:] == ["ValueError", "Shutting down", "Half a pair: ?"]
+    assert said[4:] == ["ValueError", "Shutting down"]
+
+
+def test_half_a_surrogate_pair_does_not_lose_the_line():
+    record = logging.makeLogRecord({"name": "memory", "msg": "Half: %s", "args": ("\ud800",)})
+    record.levelname = "WARNING"
+    assert '"Half: ?"' in logs.JsonFormatter().format(record)
 
 
 def test_a_job_logs_under_the_request_that_started_it(owner, hashed, log, monkeypatch):

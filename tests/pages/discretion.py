@@ -64,6 +64,8 @@ def _plant(site):
     assert not fields or isinstance(site, DiscreetAdmin), f"{site} needs core.admin.DiscreetAdmin"
     assert set(known) <= {field.name for field in fields}
     rows = site.model._default_manager
+    if site.opts.label == "memory.Memory":
+        rows.update(impersonal=False)  # What has an origin cannot be marked so.
     for row in rows.all() if fields else ():
         rows.filter(pk=row.pk).update(**{field.name: _marked(field, row) for field in fields})
     return fields

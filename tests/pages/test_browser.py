@@ -112,9 +112,9 @@ def test_search_works_by_keyboard_and_survives_going_back(page, agent):
 
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    expect(page.locator("details[open]")).to_have_count(1)
+    expect(page.locator("main details[open]")).to_have_count(1)
     page.keyboard.press("Escape")
-    expect(page.locator("details[open]")).to_have_count(0)
+    expect(page.locator("main details[open]")).to_have_count(0)
 
     results.first.press("Enter")
     expect(button(page, "Pin")).to_be_visible()

@@ -22,11 +22,6 @@ def signs_in(email, password):
     return get_user(client).is_authenticated
 
 
-def test_the_root_leads_to_sign_in_or_to_the_dashboard(client, web):
-    assert client.get("/").url == "/accounts/login/"
-    assert web.get("/").url == "/app/"
-
-
 def test_a_visitor_signs_in_and_returns_to_the_page_they_asked_for(client):
     User.objects.create_user("ines@example.com", PASSWORD)
     sign_in_page = client.get("/app/keys/").url

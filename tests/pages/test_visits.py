@@ -120,7 +120,7 @@ def test_links_stay_inside_and_no_control_would_be_refused(
     prefix = let_in(monkeypatch, owner, teammate.caller.space, level)
     leaving, sent = crawl(web, prefix)
     switcher = f"/app/spaces/?here={teammate.caller.space.uid}"
-    assert leaving == {"/", "/app/", "/app/spaces/", "/accounts/password/change/", switcher}
+    assert leaving == {"/", "/app/", "/app/spaces/", "/accounts/security/", switcher}
     assert all(each.startswith(prefix) for each in sent)
     names = {resolve(each.removeprefix(prefix)).url_name for each in sent}
     if level == Level.OWN:

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 import uvicorn
-from django.core.asgi import get_asgi_application
+from django.core.handlers.asgi import ASGIHandler
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
@@ -109,7 +109,7 @@ class WebApp:
     """The web application on a thread, with its own event loop and its own link to Redis."""
 
     def __init__(self, around=lambda application: application):
-        gateway = Gateway(get_asgi_application())
+        gateway = Gateway(ASGIHandler())
         # Connections that its threads kept would never return to the test's pool.
         gateway._calls._keeps = False
         listener = socket.create_server(("127.0.0.1", 0))

@@ -122,7 +122,9 @@ def test_a_range_is_read_from_the_bucket_without_what_lies_before(owner, bucket)
     with open_blob(blob) as file:
         file.seek(8_000_000)
         assert file.read(10) == data[8_000_000:8_000_010]
-        assert [each[2] for each in bucket.requests if each[0] == "GET"] == ["bytes=8000000-"]
+        # The first is dropped after the few bytes that say whether the file is encrypted.
+        asked = [each[2] for each in bucket.requests if each[0] == "GET"]
+        assert asked == ["bytes=0-", "bytes=8000000-"]
         file.seek(0)
         assert file.read() == data
 

@@ -1,0 +1,1 @@
+"""What a visitor sees before signing in: the landing page and the manual."""
