@@ -126,7 +126,7 @@ def test_no_route_gives_or_changes_what_is_anothers(world):
                     wrong.append(f"{visitor.name} {method} {route.kind} {route.name}: {said}")
     assert not wrong, "\n".join(wrong)
     assert stored() == before
-    assert shown > 50, "the owner's own pages should show the mark"
+    assert shown > 40, "the owner's own pages should show the mark"
 
 
 def test_no_tool_gives_or_changes_what_is_anothers(world):

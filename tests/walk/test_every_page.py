@@ -2,6 +2,7 @@
 
 from importlib.resources import files
 
+import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.support.browser import PATIENCE_MS, launch_chromium
@@ -24,6 +25,7 @@ CHECK = """async (rules) => {
 }"""
 
 
+@pytest.mark.usefixtures("djstripe")
 def test_no_page_has_a_console_error_or_a_serious_finding(new_web_app, world, settings):
     settings.SENDS_MAIL = settings.BILLING = True
     settings.STRIPE_PRICE, settings.STRIPE_SEAT_PRICE = "price_person", "price_seat"
