@@ -63,7 +63,8 @@ def authorize(request: HttpRequest, caller: Caller) -> HttpResponse:
         chosen = dict(form.cleaned_data)
         target = form.targets[chosen.pop("space")]
         with errors_on(form):
-            to = asking.allow(user=User.objects.get(pk=caller.user_id), target=target, **chosen)
+            user = User.objects.get(pk=caller.user_id or 0)
+            to = asking.allow(user=user, target=target, **chosen)
             return _hand_back(request, to, context | {"allowed": True})
     return render(request, "connectors/consent.html", context | {"form": form})
 

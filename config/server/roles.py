@@ -99,6 +99,7 @@ def _stop_with_supervisor() -> None:
 
 
 if __name__ == "__main__":
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     capture_strays()
     threading.Thread(target=_stop_with_supervisor, daemon=True).start()
     if sys.argv[1] == "web":

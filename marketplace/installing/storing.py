@@ -38,7 +38,9 @@ def new_collection(space_id: int, title: str) -> Collection:
 def apply_differences(
     write: Write, installation: Installation, found: Sequence[Difference]
 ) -> None:
-    rows, forgotten, going, coming = [], [], [], []
+    rows: list[InstalledItem] = []
+    forgotten: list[InstalledItem] = []
+    going, coming = [], []
     for each in found:
         held = each.held or Held(InstalledItem(installation=installation, key=each.key), None)
         row, given, touched = held.row, each.given, held.touched
@@ -80,7 +82,8 @@ def accept_rules(
 
 def take_back(items: Iterable[Held]) -> int:
     """Erase what came, with what was derived from it. Words that the owner wrote stay."""
-    erased, reworded = [], []
+    erased: list[int] = []
+    reworded: list[int] = []
     for held in items:
         if held.memory:
             (reworded if held.is_reworded else erased).append(held.memory.pk)

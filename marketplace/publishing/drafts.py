@@ -148,7 +148,8 @@ def _details(proposal: Proposal, listing: Listing | None, kind: str) -> Details:
         raise InvalidArgument("title: is required.")
     if proposal.organisation and proposal.visibility is None:
         values["visibility"] = Listing.Visibility.ORGANISATION.value
-    return Details(kind=str(kind), **values | {"tags": list(dict.fromkeys(values["tags"]))})
+    values["tags"] = list(dict.fromkeys(values["tags"]))
+    return Details(kind=str(kind), **values)
 
 
 def _audience(

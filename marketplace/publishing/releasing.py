@@ -132,7 +132,7 @@ def _store(publisher: Publisher, draft: Draft, consistency: Consistency | None) 
         listing.updated_at = timezone.now()
         listing.save(update_fields=["latest", "updated_at"])
     elif draft.notes:
-        Release.objects.filter(pk=listing.latest_id).update(notes=draft.notes)
+        Release.objects.filter(pk=listing.latest_id or 0).update(notes=draft.notes)
     return listing
 
 

@@ -34,6 +34,11 @@ USERS_TEXT = {
     "marketplace.Item": "title text",
     "marketplace.InstalledItem": "title text",
 }
+# Without these, a constraint keeps some column empty.
+_ALLOWING_TEXT = {
+    "memory.Memory": {"impersonal": False},
+    "agents_app.WireEvent": {"reported": True, "door": "otlp"},
+}
 
 
 def check_every_admin(staff):
@@ -64,8 +69,7 @@ def _plant(site):
     assert not fields or isinstance(site, DiscreetAdmin), f"{site} needs core.admin.DiscreetAdmin"
     assert set(known) <= {field.name for field in fields}
     rows = site.model._default_manager
-    if site.opts.label == "memory.Memory":
-        rows.update(impersonal=False)  # What has an origin cannot be marked so.
+    rows.update(**_ALLOWING_TEXT.get(site.opts.label, {}))
     for row in rows.all() if fields else ():
         rows.filter(pk=row.pk).update(**{field.name: _marked(field, row) for field in fields})
     return fields
