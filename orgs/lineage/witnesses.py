@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from django.db.models.functions import MD5
 
 from accounts.models import User
+from memory.labels import INSTALLED
 from memory.models import Memory, Source
 from orgs.models import Department, Organisation, Root
 
@@ -38,6 +39,9 @@ def documents_of(memory: Memory) -> set[str]:
     """
     named = [memory.source, memory.url]
     marks = set()
+    if memory.origin and memory.origin.startswith(INSTALLED):
+        # Its publisher said it, whoever installed it. The title after the comma can change.
+        marks.add(memory.origin.partition(",")[0])
     for source in Source.objects.filter(pieces__memory=memory):
         # Its own digest takes in the file's name and the options it was read with.
         pieces = source.pieces.exclude(memory=None).order_by("memory")[:_OPENING_PASSAGES]
