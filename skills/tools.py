@@ -8,6 +8,7 @@ from core.caller import Caller
 from core.errors import InvalidArgument
 from core.registry import Reply, tool
 from memory import rendering
+from memory.readers.decoding import decode
 from skills import labels
 from skills.format import SKILL_MD, SkillFiles, as_text
 from skills.models import Skill
@@ -18,6 +19,8 @@ from skills.shapes import FileData, ListedSkill, SkillData, SkillList, StepData,
 
 _BINARY_PART_BYTES = 48 * 1024
 _FILES_NAMED_CHARS = 1_200
+# Windows saves these in other encodings than UTF-8, and a model cannot read base64.
+_TEXT_ENDINGS = (".md", ".txt", ".csv", ".tsv", ".ps1", ".bat", ".sql", ".xml")
 # Chat cuts a long result, so a part leaves room for what is said around it.
 _CHAT_PART_CHARS = limits.CHAT_RESULT_CHARS - _FILES_NAMED_CHARS - 800
 
@@ -74,7 +77,7 @@ def skill_get(caller: Caller, args: GetArguments) -> Reply[SkillData]:
     version = get_version(skill)
     head, path = SkillFiles.parse(version.skill_md), args.file.removeprefix("./")
     data = head.body.encode() if path == SKILL_MD else read_file(version, path)
-    content, encoding, next_offset = _part(caller, data, args.offset)
+    content, encoding, next_offset = _part(caller, path, data, args.offset)
     files = [FileData(path=each["path"], size=each["size"], data=None) for each in version.extras]
     if args.download:
         files = [
@@ -93,9 +96,11 @@ def skill_get(caller: Caller, args: GetArguments) -> Reply[SkillData]:
     return Reply(_told(skill, head, found), found)
 
 
-def _part(caller: Caller, data: bytes, offset: int) -> tuple[str, str, int | None]:
+def _part(caller: Caller, path: str, data: bytes, offset: int) -> tuple[str, str, int | None]:
     """What is sent from `offset` on, how it is encoded, and where the next part begins."""
     text = as_text(data)
+    if text is None and path.lower().endswith(_TEXT_ENDINGS):
+        text = decode(data)
     length = len(data if text is None else text)
     if offset > length:
         raise InvalidArgument(f"offset: the file ends at {length}.")

@@ -118,7 +118,7 @@ class SkillFiles:
 
     @property
     def is_playbook(self) -> bool:
-        return self.metadata.get(KIND) == PLAYBOOK
+        return self.metadata.get(KIND, "").lower() == PLAYBOOK
 
     @cached_property
     def steps(self) -> list[Step]:

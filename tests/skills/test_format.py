@@ -168,3 +168,7 @@ def test_a_starter_is_valid_and_names_only_what_exists(skill):
     tools = {each for each in code if each.startswith(("memory_", "decision_"))}
     assert tools and tools <= {tool.name for tool in registry.all_tools()}  # noqa: PT018
     assert {each for each in code if each.startswith("references/")} == set(skill.extras)
+
+
+def test_a_playbook_is_known_in_any_case():
+    assert files(body="1. Boil.", metadata={"kind": "Playbook"}).steps

@@ -165,3 +165,13 @@ def test_chat_lists_the_agents_skills_and_reads_a_long_one_in_parts(owner, hashe
     assert first.endswith("guidance.\n- brew-tea: Brew a pot of tea.")
     assert "Call skill_get again with offset" in llm.calls[1].results[0]
     assert "brew-tea" not in other
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_reference_saved_on_windows_is_read_as_text(owner, encoding):
+    text = "Une théière en fonte garde la chaleur."
+    picture = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+    make_skill(owner, extras={"pots.MD": text.encode(encoding), "pot.png": picture})
+    read = owner.call("skill_get", name="brew-tea", file="pots.MD")
+    assert (read["content"], read["encoding"]) == (text, "text")
+    assert owner.call("skill_get", name="brew-tea", file="pot.png")["encoding"] == "base64"
