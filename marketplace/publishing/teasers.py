@@ -31,7 +31,7 @@ def teaser(text: str) -> str:
 
 def choose_teasers(pieces: Sequence[Piece]) -> list[str]:
     """Chosen by key, so that version after version shows the same ones, and no more."""
-    whole = {normalise(piece.text) for piece in pieces}
+    whole = {normalise(piece.text) for piece in pieces} - {""}
     chosen: list[str] = []
     for text in teasable(pieces)[:_TRIED]:
         cut = teaser(text)

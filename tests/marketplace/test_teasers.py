@@ -49,3 +49,8 @@ def test_a_skill_shows_the_openings_of_its_prose_alone():
     text = "---\nname: a\n---\n# Title of it\n```\nrun this code\n```\n1. **Warm** the pot well\n"
     skill = [Piece("a", "file", text, path="SKILL.md"), Piece("b", "file", "A b c d", path="b.md")]
     assert choose_teasers(skill) == ["Warm the"]
+
+
+def test_an_empty_file_does_not_cost_a_skill_its_teasers():
+    head = Piece("a", "file", "Warm the pot well", path="SKILL.md")
+    assert choose_teasers([head, Piece("b", "file", "", path="__init__.py")]) == ["Warm the"]
