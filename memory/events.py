@@ -24,8 +24,8 @@ def announce_rows(event: str, memories: Iterable[Memory]) -> None:
 
 
 def announce_job(job: Job, status: str) -> None:
-    """A job that its owner cancelled tells nobody."""
-    if status in (JobStatus.DONE, JobStatus.FAILED):
+    """A job that its owner cancelled tells nobody, nor does one that no key may see."""
+    if status in (JobStatus.DONE, JobStatus.FAILED) and job.kind != Job.Kind.ACCOUNT:
         counts = {name: getattr(job, name) for name in ("added", "updated", "removed")}
         announce(
             "job.finished" if status == JobStatus.DONE else "job.failed",

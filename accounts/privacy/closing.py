@@ -6,6 +6,7 @@ from django.db import transaction
 
 from accounts.models import User
 from accounts.privacy.models import Deletion
+from accounts.services.exports import exports_asked_by
 from core import hooks
 from core.errors import Conflict, NotFound
 from core.holdings import Goes, Obstacle, Stays
@@ -60,7 +61,7 @@ def close_account(*, user: User, force: bool = False) -> Deletion:
 def stop_work(deletion: Deletion, user_id: int) -> None:
     """End its jobs, with the signed addresses of its exports, and note where its files are."""
     spaces = {*deletion.spaces, *(space.pk for space in hooks.spaces_of(user_id))}
-    jobs = Job.objects.filter(space__in=spaces)
+    jobs = Job.objects.filter(space__in=spaces) | exports_asked_by(user_id)
     files = {name_of(job, role) for job in jobs.exclude(files=[]) for role in job.files}
     deletion.spaces, deletion.job_files = sorted(spaces), sorted({*deletion.job_files, *files})
     deletion.save()

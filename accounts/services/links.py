@@ -7,10 +7,12 @@ from allauth.socialaccount.models import SocialAccount
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from oauth2_provider.models import Grant
 
 from accounts import tokens
 from accounts.models import SignInLink, User
 from accounts.services.addresses import mark_confirmed
+from accounts.services.keys import end_key
 from accounts.services.users import clean_email, find_or_create_user
 from core.audit import audit
 from core.errors import Forbidden, NotFound
@@ -75,12 +77,16 @@ def redeem_setup_link(*, token: str, email: str, password: str) -> User:
         cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended('owner set-up', 0))")
     check_setup_link(token=token)
     user = find_or_create_user(email=email)
+    # One made by `fernery key create` has neither, and its keys are the operator's own.
+    if user.has_usable_password() or SocialAccount.objects.filter(user=user).exists():
+        for key in user.keys.filter(revoked_at=None):
+            end_key(key, actor="The owner's set-up")
     user.set_password(password)
     user.is_active = user.is_staff = user.is_superuser = True
     user.save()
     mark_confirmed(user)
     # Whoever signed up under this address first must keep no way into the owner's account.
-    for model in (Authenticator, SocialAccount):
+    for model in (Authenticator, SocialAccount, Grant):
         model.objects.filter(user=user).delete()
     SignInLink.objects.filter(user=None).delete()
     return user

@@ -1,4 +1,4 @@
-"""Shutting an account out, and letting it back in. Nothing of its own is changed or deleted."""
+"""Shutting an account out, and letting it back in. No memory is changed or deleted."""
 
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.models import Session
@@ -6,7 +6,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
+from accounts.services.exports import exports_asked_by
 from core.audit import audit
+from memory.jobs.files import erase_jobs
 
 
 @transaction.atomic
@@ -18,6 +20,7 @@ def suspend_account(*, user: User) -> bool:
     if not User.objects.filter(pk=user.pk, is_active=True).update(is_active=False):
         return False
     user.links.all().delete()
+    erase_jobs(exports_asked_by(user.pk))
     open_sessions = Session.objects.filter(expire_date__gt=timezone.now()).iterator()
     own = [each.pk for each in open_sessions if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
     Session.objects.filter(pk__in=own).delete()

@@ -22,5 +22,6 @@ OPERATOR_CONTACT = environment.text("OPERATOR_CONTACT")
 AUDIT_DAYS = environment.integer("AUDIT_DAYS", 365)
 ACTIVITY_DAYS = environment.integer("ACTIVITY_DAYS", 730)
 CHAT_DAYS = environment.integer("CHAT_DAYS", 0)
+USE_DAYS = 400
 BACKUPS_KEPT = 3
 FILE_KEYS = [_file_key(each) for each in environment.words("FILE_KEYS")]

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from datetime import date, timedelta
 
 import redis
+from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
 
@@ -17,7 +18,6 @@ from operations.use.noting import NOBODY, tally
 
 logger = logging.getLogger(__name__)
 
-KEPT = timedelta(days=400)
 _EPOCH = date(1970, 1, 1)
 _SUMS = ("calls", "failed", "written", "tokens")
 
@@ -100,5 +100,6 @@ def measure_all() -> None:
 
 
 def drop_old_use() -> None:
+    oldest = timezone.now().date() - timedelta(days=settings.USE_DAYS)
     for model in (DailyUse, DailySize):
-        model.objects.filter(day__lt=timezone.now().date() - KEPT).delete()
+        model.objects.filter(day__lt=oldest).delete()

@@ -8,7 +8,7 @@ from django.utils import timezone
 from accounts import services
 from accounts.models import SignInLink, User
 from core import hooks
-from core.errors import NotFound
+from core.errors import NotFound, Unauthenticated
 from gateway.callers import key_caller
 
 pytestmark = pytest.mark.django_db
@@ -89,6 +89,14 @@ def test_setting_up_takes_over_the_account_of_an_operators_key_and_ends_set_up()
     assert services.owner_setup_link() is None
     with pytest.raises(NotFound):
         services.check_setup_link(token=second)
+
+
+def test_setting_up_revokes_the_keys_of_whoever_signed_up_under_the_address(owner):
+    owner.user.set_password("a stranger's phrase")
+    owner.user.save()
+    set_up(token_of(services.owner_setup_link()), owner.user.email)
+    with pytest.raises(Unauthenticated, match="revoked"):
+        key_caller(owner.key)
 
 
 @pytest.mark.django_db(transaction=True)

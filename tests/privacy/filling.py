@@ -8,7 +8,9 @@ from django.urls import reverse
 from accounts.models import User
 from accounts.privacy.exporting import start_export
 from agents_app.models import Agent
+from billing.models import Plan
 from marketplace.models import Report
+from operations.use.recording import measure, record_use
 from orgs.arguments import NewInvitation
 from orgs.services.inviting import invite
 from tests.support import claims, listings
@@ -21,6 +23,7 @@ from tests.support.ingest import ingest, send
 from tests.support.memory import work
 from tests.support.orgs import make_org
 from tests.support.skills import make_skill
+from webhooks.models import Webhook
 
 MARK = "quillwort"
 EMAIL = "marsh.walker@example.org"
@@ -38,6 +41,9 @@ class Filled:
 
 def fill(colleague):
     person = make_person(EMAIL)
+    # It hears of all that follows, and no worker sends.
+    Webhook.objects.create(user=person.user, url=f"http://127.0.0.1:9/{MARK}", events=[])
+    Plan.objects.create(user=person.user, complimentary=True)
     _remember(person)
     scout = _use_agents(person)
     _join_organisations(person, colleague, scout)
@@ -45,6 +51,8 @@ def fill(colleague):
     _be_administered(person)
     start_draft(person, f"# {MARK}\n\n1. Stop the {MARK}.\n2. Start it again.\n", f"{MARK}.md")
     started = person.call("memory_export", media=True)
+    record_use()
+    measure(person.user.pk)
     start_export(user=person.user)
     work()
     url = person.call("memory_job", id=started["job_id"])["report"]["url"]

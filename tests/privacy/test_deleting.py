@@ -15,6 +15,7 @@ from accounts.privacy.console import delete_by_address
 from accounts.privacy.models import Deletion
 from accounts.privacy.tasks import erase_accounts
 from accounts.services import login_link
+from billing.models import Plan
 from config.celery import PERIODS_SECONDS, app
 from core import hooks
 from core.errors import Conflict, NotFound, Unauthenticated, Unavailable
@@ -81,6 +82,7 @@ def test_nothing_of_a_deleted_account_is_left_but_its_anonymous_copies(
     before = places_holding(MARK, disk, settings.REDIS_URL)
     assert len(before) > 20
     assert {"files/blobs", "files/jobs", "skills_skillblob", "django_admin_log"} <= before
+    assert {"webhooks_webhook", "webhooks_delivery"} <= before
 
     told = words(browser.get(DELETE))
     for named in ("2 agents", "1 conversation", "1 skill", "1 listing", f"{MARK} Ltd", "Acme"):
@@ -102,7 +104,7 @@ def test_nothing_of_a_deleted_account_is_left_but_its_anonymous_copies(
     for text in (MARK, EMAIL, HANDLE):
         assert places_holding(text, disk, settings.REDIS_URL) == set(), text
     assert files_in(disk) == []
-    assert not Deletion.objects.exists()
+    assert not any(model.objects.exists() for model in (Deletion, Plan))
     kept = dict(Memory.objects.filter(text__in=[SHARED, PUBLISHED]).values_list("text", "origin"))
     assert kept.keys() == {SHARED, PUBLISHED}
     assert all(origin.endswith("anonymous") for origin in kept.values())

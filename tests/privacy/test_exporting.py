@@ -48,11 +48,13 @@ def test_an_export_holds_every_space_and_record_and_no_secret(teammate, outsider
         *("marketplace/listings", "marketplace/reviews", "marketplace/reports"),
     ):
         assert MARK in json.dumps(records[name]), name
+    assert MARK in json.dumps(records["webhook_deliveries"])
+    assert all(records[name] for name in ("webhooks", "billing", "daily-use", "daily-size"))
     assert files[f"skills/grow-{MARK}/notes.txt"] == MARK.encode()
 
     everything = b"".join((files | bundles).values()).decode(errors="replace")
     digests = person.user.keys.values_list("digest", flat=True)
-    for secret in (person.key, person.user.password, *digests, "keeps bees"):
+    for secret in (person.key, person.user.password, *digests, "keeps bees", f":9/{MARK}"):
         assert secret not in everything
 
     assert counts(import_(outsider, files["spaces/account.json.gz"]))[0] > 3

@@ -10,6 +10,7 @@ def test_a_plain_installation_names_nobody(client):
     for said in ("has not given their name", "No other service", "does not encrypt them"):
         assert said in page
     assert "keeps the last 3" in page
+    assert all(said in page for said in ("Daily counts of your use", "400 days"))
 
 
 def test_it_follows_the_settings_and_shows_no_secret_or_private_name(client, settings, bucket):

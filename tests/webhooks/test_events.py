@@ -6,9 +6,11 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
+from accounts.privacy.exporting import start_export
 from core import limits
 from tests.support.agents import grant, make_agent
 from tests.support.ingest import ingest
+from tests.support.memory import work
 from tests.support.webhooks import subscribe
 from webhooks.delivering import deliver_due
 from webhooks.models import Delivery, Webhook
@@ -88,6 +90,13 @@ def test_jobs_tell_how_they_ended(owner, hear):
     assert [(name, data["id"]) for name, data in hear()] == [("job.finished", again["job_id"])]
     failed = ingest(owner, b"%PDF-1.7 broken", "ferry.pdf")
     assert [(name, data["id"]) for name, data in hear()] == [("job.failed", failed["job_id"])]
+
+
+def test_the_export_that_no_key_sees_is_not_told_of(owner, hear):
+    job = start_export(user=owner.user)
+    work()
+    job.refresh_from_db()
+    assert (job.status, hear()) == ("done", [])
 
 
 def test_an_offer_is_told_of_in_its_recipients_space(owner, hear):
