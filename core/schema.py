@@ -23,10 +23,14 @@ _NOT_WORTH_TOKENS = {"minLength", "maxLength", "propertyNames"}
 
 
 @cache
-def schema_of(shape: type) -> Schema:
-    """The whole schema of a model or TypedDict. The result is shared: do not change it."""
+def schema_of(shape: type, *, titled: bool = False) -> Schema:
+    """The whole schema of a model or TypedDict. The result is shared: do not change it.
+
+    `titled` keeps each object's name, for those who make types from it.
+    """
     nested = TypeAdapter(shape).json_schema()
     flat = _flatten(nested, nested.get("$defs", {}), ())
+    flat = flat if titled else _untitled(flat)
     return {word: value for word, value in flat.items() if word != "description"}
 
 
@@ -51,6 +55,8 @@ def _flatten(schema: Schema | bool, definitions: Schema, entered: tuple[str, ...
         return _flatten(target | beside, definitions, (*entered, name))
 
     flat = {word: value for word, value in schema.items() if word not in _DROPPED}
+    if "properties" in schema and "title" in schema:
+        flat["title"] = schema["title"]
     if isinstance(flat.get("additionalProperties"), bool):
         del flat["additionalProperties"]
     if flat.get("default", ...) is None:
@@ -63,6 +69,10 @@ def _flatten(schema: Schema | bool, definitions: Schema, entered: tuple[str, ...
         # Inherited filters would otherwise stand before the one argument that matters.
         flat["properties"] = dict.fromkeys(flat.get("required", ())) | flat["properties"]
     return _map_children(flat, lambda child: _flatten(child, definitions, entered))
+
+
+def _untitled(schema: Schema) -> Schema:
+    return _map_children({w: value for w, value in schema.items() if w != "title"}, _untitled)
 
 
 def _compact(schema: Schema, *, keep_null: bool) -> Schema:

@@ -34,7 +34,7 @@ from gateway.threads import Threads
 BODY_IN_MEMORY_BYTES = 1024 * 1024
 """A larger body waits for its thread on disk."""
 
-_KEYED = ("/api/v1/", "/api/tool/", "/api/trace", "/v1/traces")
+_KEYED = ("/api/v1/", "/api/tool/", "/api/trace", "/v1/", "/v2/", "/v3/")
 
 
 class Gateway:

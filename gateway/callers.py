@@ -80,7 +80,9 @@ def required_key(headers: Mapping[str, str]) -> str:
 
 def presented_key(headers: Mapping[str, str]) -> str:
     scheme, _, secret = headers.get("authorization", "").partition(" ")
-    return (secret if scheme.lower() == "bearer" else headers.get("x-api-key", "")).strip()
+    # "Token" is what mem0's client says.
+    is_key = scheme.lower() in ("bearer", "token")
+    return (secret if is_key else headers.get("x-api-key", "")).strip()
 
 
 def key_caller(secret: str, door: str = "rest") -> Caller:

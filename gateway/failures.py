@@ -62,7 +62,10 @@ def _as_failure(error: Exception) -> FerneryError:
 
 def error_response(error: Exception, **more: Any) -> HttpResponse:
     failure = translate(error)
-    body = {"ok": False, "error": {"code": failure.code, "message": message_of(failure)}, **more}
+    message = message_of(failure)
+    # mem0's client, like many others, looks for `detail`.
+    body = {"ok": False, "error": {"code": failure.code, "message": message}, "detail": message}
+    body |= more
     response = json_response(body, failure.status)
     if isinstance(failure, RateLimited):
         response["Retry-After"] = failure.retry_after

@@ -14,7 +14,7 @@ Pairs = list[tuple[bytes, bytes]]
 
 _OPEN_TO_ALL = (
     "/api/",
-    "/v1/",
+    *("/v1/", "/v2/", "/v3/"),
     "/.well-known/oauth-",
     "/.well-known/openid-configuration",
     "/oauth/register",

@@ -2,6 +2,7 @@ from django.urls import path, re_path
 from django.views.generic import TemplateView
 
 from gateway.health import healthz
+from gateway.mem0 import urls as mem0
 from gateway.rest.attachments import AttachmentView
 from gateway.rest.base import unknown_route
 from gateway.rest.calls import McpShapedToolView, ToolView
@@ -22,6 +23,7 @@ urlpatterns = [
     re_path(r"^api/exports/(?P<token>[^/]+)/[^/]*$", ExportView.as_view(), name="api-export"),
     re_path(r"^api/trace/?$", TraceView.as_view(), name="api-trace"),
     re_path(r"^v1/traces/?$", OtlpView.as_view(), name="api-otlp"),
+    *mem0.urlpatterns,
     path("api/openapi.json", DocumentView.as_view(), name="api-document"),
     path("api/docs/", docs_page, name="api-docs"),
     path("api/docs", docs_page),

@@ -27,7 +27,7 @@ HEADER = b"x-request-id"
 # A proxy's own id is kept if it is hex or a UUID. Anything freer could carry text into the log.
 _GIVEN_ID = re.compile(rb"[0-9a-fA-F][0-9a-fA-F-]{15,63}")
 _DOORS = (
-    (("/api/", "/v1/"), "rest"),
+    (("/api/", "/v1/", "/v2/", "/v3/"), "rest"),
     (("/mcp",), "mcp"),
     (("/static/",), "static"),
     (("/healthz", "/metrics"), "probe"),

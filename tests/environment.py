@@ -20,6 +20,9 @@ for _name in ("DATABASE_URL", "REDIS_URL"):
         os.environ[f"FERNERY_{_name}"] = _url
 
 os.environ["FERNERY_DATA_DIR"] = tempfile.mkdtemp(prefix="fernery-test-")
+os.environ["FERNERY_CONFIG_DIR"] = os.environ["FERNERY_DATA_DIR"] + "/client"
+os.environ |= {"MEM0_TELEMETRY": "False", "MEM0_DIR": os.environ["FERNERY_DATA_DIR"] + "/mem0"}
+os.environ |= {"LANGSMITH_TRACING": "false", "DO_NOT_TRACK": "1"}
 os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 atexit.register(shutil.rmtree, os.environ["FERNERY_DATA_DIR"], ignore_errors=True)

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from fernery.client import Client, Result
+from fernery.client import Client
 from fernery.errors import FerneryError
+from fernery.results import Result
 
 UNFINISHED = ("queued", "running")
 PATIENCE_SECONDS = 60
@@ -25,7 +26,8 @@ class Stopped(Exception):
 class Jobs:
     """May be shared between threads. Setting `stopping` makes each cancel its job and raise.
 
-    `patience` is how long to wait for a server that has answered before, and now does not.
+    It repeats requests itself, and says so, so its client needs no retries. `patience` is how
+    long to wait for a server that has answered before, and now does not.
     """
 
     def __init__(
@@ -49,7 +51,7 @@ class Jobs:
     def call(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
         return self.insist(lambda: self.client.call(tool, **arguments))
 
-    def insist(self, request: Callable[[], Result]) -> dict[str, Any]:
+    def insist(self, request: Callable[[], Result[Any]]) -> dict[str, Any]:
         """Repeats a request for as long as its failure may pass."""
         first_failure, pause = None, 0.5
         while True:

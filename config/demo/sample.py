@@ -7,8 +7,7 @@ from typing import Any
 import yaml
 
 from core import limits
-from fernery import Client
-from fernery.client import Result
+from fernery import Client, Result
 
 DATA = Path(__file__).parent / "data"
 TAG = "invented"

@@ -15,6 +15,7 @@ import typer
 from config.server.console import StartError, one_line, say
 
 PANEL = "Server"
+LOCAL_EMAIL = "local@fernery.invalid"
 SCHEMA_COMMANDS = {"makemigrations", "showmigrations", "sqlmigrate", "dbshell", "check", "help"}
 """Django commands that must see the schema as it is, not migrated first."""
 
@@ -29,6 +30,7 @@ def register(app: typer.Typer) -> None:
     keys = typer.Typer(help="Manage API keys.", no_args_is_help=True)
     keys.command("create")(create_key)
     keys.command("rotate")(rotate_key)
+    keys.command("local", hidden=True)(local_key)
     app.command(rich_help_panel=PANEL)(serve)
     app.add_typer(keys, name="key", rich_help_panel=PANEL)
     app.command(rich_help_panel=PANEL)(login_link)
@@ -46,6 +48,7 @@ def serve(
     demo: Annotated[
         bool, typer.Option("--demo", help="Fill a sample account, and print a link to it.")
     ] = False,
+    while_needed: Annotated[bool, typer.Option("--while-needed", hidden=True)] = False,
 ) -> None:
     """Run the database, Redis, the web server, a worker and beat, until stopped."""
     from config.server import supervisor
@@ -54,7 +57,8 @@ def serve(
     with _one_line_errors():
         from config.server import serve, startup
 
-        serve.serve(startup.choose_folder(data_dir), host=host.strip("[]"), port=port, demo=demo)
+        folder = startup.choose_folder(data_dir)
+        serve.serve(folder, host=host.strip("[]"), port=port, demo=demo, while_needed=while_needed)
 
 
 def worker(data_dir: DataDir = None) -> None:
@@ -93,6 +97,22 @@ def create_key(
         else:
             key = create_operator_agent_key(email=email, agent=agent, capabilities=chosen)
     print(key)
+
+
+def local_key(email: str = "", agent: str = "", data_dir: DataDir = None) -> None:
+    """Print the account that local programs use, and a new key: the owner's, if there is one."""
+    with _django(data_dir), redirect_stdout(sys.stderr):
+        from accounts.models import User
+        from accounts.services import create_operator_key
+        from agents_app.services.keys import create_operator_agent_key
+
+        owner = User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
+        email = email or (owner.email if owner else LOCAL_EMAIL)
+        if agent:
+            key = create_operator_agent_key(email=email, agent=agent, capabilities=None)
+        else:
+            key = create_operator_key(email=email)
+    print(email, key)
 
 
 def rotate_key(

@@ -6,7 +6,6 @@ import signal
 import socket
 import time
 from contextlib import closing
-from typing import NoReturn
 from urllib.parse import urljoin
 
 import django
@@ -16,6 +15,7 @@ from config import environment
 from config.folder import DataFolder, Serving
 from config.server import embedder, records, roles
 from config.server.console import StartError, one_line, say
+from config.server.hosting import Guests
 from config.server.locks import Lock
 from config.server.services import Services
 from config.server.startup import opened, release_database
@@ -26,7 +26,9 @@ SLOW_SECONDS = 30
 LEFTOVER_GRACE_SECONDS = 3
 
 
-def serve(folder: DataFolder, *, host: str, port: int, demo: bool = False) -> NoReturn:
+def serve(
+    folder: DataFolder, *, host: str, port: int, demo: bool = False, while_needed: bool = False
+) -> None:
     record = {role: folder.run / f"{role}.pid" for role in ROLES}
     with Lock(folder.run / "serve.lock") as lock:
         if not lock.acquire(wait=False):
@@ -56,10 +58,10 @@ def serve(folder: DataFolder, *, host: str, port: int, demo: bool = False) -> No
                 _announce(serving)
                 if demo:
                     _start_demo(folder, serving)
-                _look_after(supervisor, services)
+                _look_after(supervisor, services, Guests(folder) if while_needed else None)
 
 
-def work(folder: DataFolder) -> NoReturn:
+def work(folder: DataFolder) -> None:
     django.setup()
     embedder.check()
     with opened(folder) as services, Supervisor() as supervisor:
@@ -73,9 +75,9 @@ def public_link(link: str) -> str:
     return urljoin(settings.PUBLIC_URL, link)
 
 
-def _look_after(supervisor: Supervisor, services: Services) -> NoReturn:
+def _look_after(supervisor: Supervisor, services: Services, guests: Guests | None = None) -> None:
     release_database()
-    while True:
+    while not (guests and guests.have_left()):
         supervisor.tend()
         services.tend()
 

@@ -87,7 +87,7 @@ MCP_ORIGINS = environment.origins("MCP_ORIGINS")
 SECURE_SSL_REDIRECT = _behind_tls
 SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
 # Programs beside the server call these without the proxy.
-SECURE_REDIRECT_EXEMPT = [r"^api/(?!docs)", r"^v1/", r"^healthz", r"^metrics"]
+SECURE_REDIRECT_EXEMPT = [r"^api/(?!docs)", r"^v[123]/", r"^healthz", r"^metrics"]
 _hsts = environment.choice("HSTS", "on", "host", "preload", "off")
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _behind_tls and _hsts != "off" else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = _hsts != "host"

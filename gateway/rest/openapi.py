@@ -7,7 +7,7 @@ from drf_spectacular.generators import SchemaGenerator
 from rest_framework.request import Request
 
 from core import limits, registry
-from core.caller import Caller
+from core.caller import Caller, SpaceRef
 from core.schema import Schema, schema_of
 from gateway.callers import admit, page_caller, presented_key
 from gateway.encoding import json_response
@@ -53,9 +53,9 @@ _IDEMPOTENCY_KEY = {
 class _Generator(SchemaGenerator):
     """Reads the resources from their views, and the tools from the registry."""
 
-    def __init__(self, caller: Caller) -> None:
+    def __init__(self, caller: Caller, tools: list[registry.Tool]) -> None:
         super().__init__(patterns=resource_routes())
-        self._caller = caller
+        self._caller, self._tools = caller, tools
 
     def has_view_permissions(self, path: str, method: str, view: Any) -> bool:
         return self._caller.capabilities.issuperset(view.capabilities(method))
@@ -65,9 +65,8 @@ class _Generator(SchemaGenerator):
         for methods in resources.values():
             if "post" in methods:
                 methods["post"].setdefault("parameters", []).append(_IDEMPOTENCY_KEY)
-        tools = registry.tools_for(self._caller)
-        paths = {f"/api/v1/{tool.name}": {"post": _operation(tool)} for tool in tools} | resources
-        paths |= attachment_paths(self._caller) | trace_paths(self._caller)
+        paths = {f"/api/v1/{tool.name}": {"post": _operation(tool)} for tool in self._tools}
+        paths |= resources | attachment_paths(self._caller) | trace_paths(self._caller)
         for methods in paths.values():
             for operation in methods.values():
                 operation["responses"]["default"] = _FAILURE
@@ -75,13 +74,13 @@ class _Generator(SchemaGenerator):
 
 
 def _operation(tool: registry.Tool) -> Schema:
-    arguments = schema_of(tool.arguments)
+    arguments = schema_of(tool.arguments, titled=True)
     answer = _object(
         ok={"type": "boolean", "const": True},
         tool=_TEXT,
         ms={"type": "number"},
         text=_TEXT,
-        data=schema_of(tool.output),
+        data=schema_of(tool.output, titled=True),
     )
     body = _json(arguments, example=_example(arguments))
     if "data" in (fields := arguments.get("properties", {})):
@@ -99,8 +98,13 @@ def _operation(tool: registry.Tool) -> Schema:
     }
 
 
-def document(caller: Caller) -> Schema:
-    described = _Generator(caller).get_schema()
+def whole_document() -> Schema:
+    """As if one key could call everything. The clients are generated from it."""
+    return document(Caller(SpaceRef(0, "")), registry.all_tools())
+
+
+def document(caller: Caller, tools: list[registry.Tool]) -> Schema:
+    described = _Generator(caller, tools).get_schema()
     described["components"].setdefault("schemas", {})["Error"] = _ERROR
     described["components"]["securitySchemes"] = _KEYS
     return described | {"security": [{name: []} for name in _KEYS]}
@@ -120,4 +124,4 @@ class DocumentView(ApiView):
             self.caller = admit(plain.headers).caller
 
     def get(self, request: Request) -> HttpResponse:
-        return json_response(document(self.caller))
+        return json_response(document(self.caller, registry.tools_for(self.caller)))

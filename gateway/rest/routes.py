@@ -9,12 +9,14 @@ from gateway.rest.grants import Grants
 from gateway.rest.installations import Installations, Installing
 from gateway.rest.keys import Keys
 from gateway.rest.listings import Listings
+from gateway.rest.me import Me
 from gateway.rest.orgs import WITHIN_AN_ORGANISATION, Organisations
 from gateway.rest.skills import Skills
 from gateway.rest.sources import Sources
 from gateway.rest.webhooks import Webhooks
 
 RESOURCES = {
+    "me": Me,
     "keys": Keys,
     "collections": Collections,
     "sources": Sources,

@@ -10,6 +10,7 @@ from core.caller import Caller
 from core.errors import InvalidArgument, TooLarge
 from memory.bundles import links, memories, relations
 from memory.bundles.checking import read_bundle
+from memory.bundles.from_mem0 import as_bundle
 from memory.bundles.matching import match
 from memory.bundles.plan import Kind, Plan
 from memory.jobs.files import UPLOAD
@@ -42,7 +43,7 @@ def run_import(turn: Turn) -> None:
     turn.check()
     if "step" not in job.state:
         _make_plan(turn)
-        job.state, job.report = {"step": 0, "after": 0}, {"format": "bundle"}
+        job.state = {"step": 0, "after": 0}
         turn.save()
     with _open_plan(turn, turn.fetch(PLAN)) as plan:
         total = plan.count("memories") or 1
@@ -63,7 +64,9 @@ def _make_plan(turn: Turn) -> None:
     with _open_plan(turn, path) as plan:
         try:
             checking = partial(_advance, turn, "checking", 0, _CHECKED)
-            recorded = read_bundle(bundle, plan, on_progress=checking, warn=turn.warn)
+            converted = as_bundle(bundle, partial(checking, 0))
+            job.report = {"format": "mem0" if converted else "bundle"}
+            recorded = read_bundle(converted or bundle, plan, on_progress=checking, warn=turn.warn)
         except (InvalidArgument, TooLarge) as error:
             raise type(error)(f"{job.name} cannot be imported: {error}") from None
         scope = scope_of(Caller(job.space.ref, collection=job.collection))

@@ -14,6 +14,7 @@ from memory.bundles.items import MemoryItem, RevisionItem, columns
 from memory.bundles.matching import thread_name
 from memory.bundles.plan import Kind, Plan
 from memory.bundles.seals import believed
+from memory.events import announce_rows
 from memory.files.attachments import NamedBlob, attach
 from memory.files.blobs import placeholder_blob, put_blob
 from memory.index.layout import THREAD_SLOTS, first_slot
@@ -174,6 +175,7 @@ class _Step:
         self._make_room(write, memory)
         store.save(memory)
         write.indexer.stage(memory, indexed_in=row.collection_id)
+        announce_rows("memory.updated", [memory])
         return True
 
     def _make_room(self, write: Write, memory: Memory) -> None:

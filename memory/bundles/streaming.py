@@ -24,7 +24,9 @@ _HEADER = ("format", "version")
 _BAD_JSON = (ijson.JSONError, ValueError, ArithmeticError)
 _ALL_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _ENDLESS = b"0" * 4000
-_NOT_A_BUNDLE = "it is not a Fernery bundle. Bring in other files with memory_ingest."
+_NOT_A_BUNDLE = (
+    "it is not a Fernery bundle, or mem0's export. Bring in other files with memory_ingest."
+)
 
 Progress = Callable[[float], None]
 

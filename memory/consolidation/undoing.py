@@ -10,6 +10,7 @@ from memory.chores import finish_chore
 from memory.consolidation.proposals import Kind, live
 from memory.consolidation.run import locked
 from memory.consolidation.writing import ARCHIVED, is_adopted
+from memory.events import announce_rows
 from memory.index.indexer import Indexer
 from memory.jobs.turn import Turn
 from memory.models import Chore, Hidden, Job, Memory, Product
@@ -107,5 +108,6 @@ def _unarchive(write: Write, pk: int) -> bool:
         store.save(memory)
         last.delete()
         add_pending([pk])
+        announce_rows("memory.updated", [memory])
         return True
     return False

@@ -11,7 +11,7 @@ from orgs.claims.access import Holder
 from orgs.claims.finding import names_in
 from orgs.claims.gathering import RELEASED
 from orgs.claims.presenting import claim_data
-from orgs.claims.shapes import Answer, ChainData, ClaimData, Incoming, QuestionHead
+from orgs.claims.shapes import AnswerData, ChainData, ClaimData, Incoming, QuestionHead
 from orgs.lineage.tracing import trace
 from orgs.models import Department, Disagreement, Question, Release, Target
 from orgs.reach import Standing
@@ -92,7 +92,7 @@ def asked(standing: Standing) -> list[QuestionHead]:
     ]
 
 
-def answer(standing: Standing, question: Question) -> Answer:
+def answer(standing: Standing, question: Question) -> AnswerData:
     releases = list(received(standing).filter(target__question=question))
     claims, waiting = as_it_leaves(releases), set(_waited_for([question]))
     answered = {each.target for each in releases}

@@ -4,7 +4,7 @@ import json
 
 from memory.rendering import counted, one_line
 from orgs.claims.shapes import (
-    Answer,
+    AnswerData,
     ClaimData,
     ClaimDetail,
     Claims,
@@ -40,7 +40,7 @@ def _head(each: QuestionHead) -> str:
     return f"- [{marks}] {_quoted(each['question'])} (id {each['id']})"
 
 
-def answer(found: Answer) -> str:
+def answer(found: AnswerData) -> str:
     lines = [f"Question {found['id']}: {found['status']}."]
     loose = {each["id"]: each for each in found["claims"]}
     lines += [AS_DATA] * bool(loose)

@@ -100,7 +100,7 @@ class Done(TypedDict):
     status: str
 
 
-class StepData(TypedDict):
+class ChainStep(TypedDict):
     claim: str
     after: str | None
     via: str | None
@@ -108,7 +108,7 @@ class StepData(TypedDict):
 
 class ChainData(TypedDict):
     contributors: list[str]
-    steps: list[StepData]
+    steps: list[ChainStep]
 
 
 class TargetData(TypedDict):
@@ -125,7 +125,7 @@ class QuestionHead(TypedDict):
     status: str
 
 
-class Answer(QuestionHead):
+class AnswerData(QuestionHead):
     """A question as its asker sees it."""
 
     scope: str
@@ -144,7 +144,7 @@ class Incoming(QuestionHead):
 
 
 class Questions(TypedDict):
-    answer: NotRequired[Answer]
+    answer: NotRequired[AnswerData]
     incoming: NotRequired[Incoming]
     asked: NotRequired[list[QuestionHead]]
     inbox: NotRequired[list[QuestionHead]]

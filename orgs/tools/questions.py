@@ -3,7 +3,7 @@ from core.registry import Effect, Reply, tool
 from orgs import reach
 from orgs.claims import answers, asking, rendering, verifying
 from orgs.claims.arguments import AskArguments, QuestionsArguments, ReplyArguments
-from orgs.claims.shapes import Answer, Incoming, Questions
+from orgs.claims.shapes import AnswerData, Incoming, Questions
 from orgs.models import Verification
 
 _LISTED = 100
@@ -16,7 +16,7 @@ _LISTED = 100
     idempotent=False,
     applies=reach.belongs,
 )
-def memory_ask_depts(caller: Caller, args: AskArguments) -> Reply[Answer]:
+def memory_ask_depts(caller: Caller, args: AskArguments) -> Reply[AnswerData]:
     """Ask departments that you do not read. Their claims come chained by shared names, some only
     after a person approves."""
     standing = reach.standing(caller, args.organisation)

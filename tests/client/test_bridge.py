@@ -75,7 +75,7 @@ def test_a_server_that_is_down_is_reported_for_each_request(client_env, dead_url
     assert all("Is `fernery serve` running" in reply["error"]["message"] for reply in replies)
 
 
-def test_without_a_key_it_says_so_and_prints_nothing():
-    result = run_fernery("mcp")
-    assert (result.returncode, result.stdout) == (1, "")
+def test_an_address_without_a_key_is_said_and_nothing_printed(dead_url):
+    result = run_fernery("mcp", "--url", dead_url)
+    assert (result.returncode, result.stdout) == (3, "")
     assert "FERNERY_API_KEY" in result.stderr

@@ -64,7 +64,7 @@ def test_printed_json_has_no_control_codes_and_reads_back_the_same(text):
 
 def test_a_failure_is_one_line_on_stderr(client_env, dead_url):
     result = run_fernery("recall", "anything", "--url", dead_url, env=client_env)
-    assert (result.returncode, result.stdout) == (1, "")
+    assert (result.returncode, result.stdout) == (7, "")
     (line,) = result.stderr.splitlines()
     assert f"Cannot reach Fernery at {dead_url}" in line
 

@@ -36,6 +36,7 @@ def check_pages(server, link):
         pages = {path: path for path in home.xpath("//aside//nav//a/@href[starts-with(., '/app')]")}
         # The pages that wait for a question are opened with the one that the banner offers.
         pages |= {url.split("?")[0]: url for url in home.xpath("//*[@class='demo-banner']//@href")}
+        del pages["/app/webhooks/"]  # The demo sends nothing anywhere.
         assert len(pages) >= 12
         for url in pages.values():
             page = browser.get(url, timeout=60).raise_for_status().text

@@ -23,7 +23,7 @@ def test_the_document_is_valid_and_has_every_tool_and_resource(api, owner, capsy
 def test_it_describes_only_what_the_key_may_call(owner, api_with):
     reading = api_with(owner.new_key("read")).get(DOCUMENT).json()
     readable = {tool.name for tool in registry.all_tools() if tool.capability == "read"}
-    assert operations(reading) == readable | {"attachments_retrieve"}
+    assert operations(reading) == readable | {"attachments_retrieve", "me"}
     assert set(reading["components"]["schemas"]) == {"Error"}
     managing = operations(api_with(owner.new_key("manage")).get(DOCUMENT).json())
     assert "collections_create" in managing

@@ -21,7 +21,7 @@ QUESTION = {"query": "ledger", "k": 100, "min_relevance": 0}
 
 def marks(value):
     """Each text has a mark of its own, so one is seen in whatever field it leaks."""
-    return set(re.findall(r"zq\d+x", json.dumps(value).lower()))
+    return set(re.findall(r"zq0\d+x", json.dumps(value).lower()))
 
 
 def attempt(reader, tool, **arguments):

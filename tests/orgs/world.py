@@ -132,7 +132,7 @@ class World:
                 model.seats |= dict.fromkeys(parted)
 
     def _add(self, reader):
-        mark = f"zq{next(self.numbers)}x"
+        mark = f"zq0{next(self.numbers)}x"  # No id has a 0, so none can hold a mark by chance.
         uid = reader.call("memory_add", text=f"The Harbour ledger lists {mark}.")["id"]
         self.model.memories[uid] = (reader.name, mark)
         return uid, mark

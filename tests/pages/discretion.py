@@ -3,6 +3,7 @@
 from django.contrib import admin
 from django.contrib.admin.models import LogEntry
 from django.db import models
+from django.db.models.functions import Cast
 from django.urls import reverse
 
 from accounts.privacy.models import AuditEvent
@@ -36,8 +37,13 @@ USERS_TEXT = {
 }
 # Without these, a constraint keeps some column empty.
 _ALLOWING_TEXT = {
+    "marketplace.InstalledItem": {"review": "waiting", "text": "A rule"},
     "memory.Memory": {"impersonal": False},
-    "agents_app.WireEvent": {"reported": True, "door": "otlp"},
+    "agents_app.WireEvent": {
+        "reported": True,
+        "door": "otlp",
+        "span_id": Cast("pk", models.CharField()),
+    },
 }
 
 

@@ -71,7 +71,7 @@ def test_from_sign_up_to_a_deleted_memory(page):
     button(page, "Delete for good").click()
     expect(page.get_by_text("No memories yet")).to_be_visible()
     button(page, "Sign out").click()
-    expect(button(page, "Sign in")).to_be_visible()
+    expect(link(page, "Sign in")).to_be_visible()
 
 
 def test_a_key_is_copied_works_and_is_revoked(page):

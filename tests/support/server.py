@@ -1,5 +1,6 @@
 """A real `fernery serve`, in a process of its own, for end-to-end tests."""
 
+import json
 import os
 import re
 import signal
@@ -11,13 +12,22 @@ from pathlib import Path
 
 import psutil
 import pytest
+from filelock import FileLock
 
+from config.folder import DataFolder
 from config.server import records
 from fernery import Client
 from tests.support.media import WHISPER
 
 FERNERY = [sys.executable, "-m", "fernery"]
 START_SECONDS = 600  # a first start downloads the programs and the model
+_DESK = """
+import json, sys
+from accounts import services
+for line in sys.stdin:
+    function, arguments = json.loads(line)
+    print(getattr(services, function)(**arguments), flush=True)
+"""
 
 
 def eventually(condition, seconds=60):
@@ -50,9 +60,11 @@ class Server:
     """Keeps its data in `folder / "data"`, and its port across restarts.
 
     `env` holds extra variables, by their full names, for the server and the commands beside it.
+    `seed` is a data folder whose database it starts from, which spares it the migrations.
     """
 
-    def __init__(self, folder, env=None):
+    def __init__(self, folder, env=None, *, seed=None):
+        self.seed = seed
         self.data_dir = Path(folder) / "data"
         self.env = dict(env or {})
         self.options = []
@@ -79,6 +91,8 @@ class Server:
     def launch(self):
         """Start, without waiting for it to be ready."""
         self._log.parent.mkdir(parents=True, exist_ok=True)
+        if self.seed and not self.data_dir.exists() and "FERNERY_DATABASE_URL" not in self.env:
+            copy_database(self.seed, self.data_dir)
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [
@@ -170,23 +184,73 @@ class Server:
         return Client(self.url, self.key(email, capabilities))
 
 
+def copy_database(seed, data_dir):
+    DataFolder(data_dir).create()
+    subprocess.run(["cp", "-a", seed / "postgres", data_dir], check=True)
+
+
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def migrated(tmp_path_factory):
+    """A data folder with an empty, migrated database. The run's processes make it once."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "migrated"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            made = run_fernery("manage", "migrate", "--data-dir", folder)
+            assert made.returncode == 0, made.stderr
+            eventually(lambda: not records.find(folder / "run/postgres.pid"))
+    return folder
+
+
+class SharedServer(Server):
+    """Keys and links come from one process that stays, since each command would load Django."""
+
+    def __enter__(self):
+        self.start()
+        self._desk = subprocess.Popen(
+            [*FERNERY, "manage", "shell", "-v0", "-c", _DESK, "--data-dir", self.data_dir],
+            env=clean_environment(**self.env),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        return self
+
+    def __exit__(self, *_):
+        self._desk.communicate()
+        self.stop()
+
+    def _ask(self, function, **arguments):
+        print(json.dumps([function, arguments]), file=self._desk.stdin, flush=True)
+        answer = self._desk.stdout.readline().strip()
+        assert answer, f"{function} failed"
+        return answer
+
+    def key(self, email, capabilities=None):
+        return self._ask("create_operator_key", email=email, capabilities=capabilities)
+
+    def login_link(self, email):
+        return self._ask("login_link", email=email)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, migrated):
     """Shared by all tests, which keep apart by using their own email addresses.
 
     A test that stops, kills or configures a server uses `new_server`.
     """
-    with Server(tmp_path_factory.mktemp("server"), {"FERNERY_WHISPER": WHISPER}) as running:
+    folder = tmp_path_factory.mktemp("server")
+    with SharedServer(folder, {"FERNERY_WHISPER": WHISPER}, seed=migrated) as running:
         yield running
 
 
 @pytest.fixture
-def new_server(tmp_path):
+def new_server(tmp_path, migrated):
     """Makes servers, not yet started, that are stopped when the test ends."""
     made = []
 
     def make(env=None, *, folder=None):
-        made.append(Server(folder or tmp_path / f"server-{len(made)}", env))
+        made.append(Server(folder or tmp_path / f"server-{len(made)}", env, seed=migrated))
         return made[-1]
 
     yield make

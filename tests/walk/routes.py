@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from django.urls import URLResolver, get_resolver, reverse
 
+from gateway.mem0.urls import UNSUPPORTED
+
 ANYONE = """
 home, manual, manual_page api, manual_search, privacy, healthz, api-docs, marketplace,
 publisher owner, listing listing, set_up_owner none, sign_in_by_link link, api-export download,
@@ -42,7 +44,9 @@ api-collections-list, api-sources-list, api-agents-list, api-grants-list, api-or
 api-skills-list, api-skills-import-skills, api-webhooks-list, api-listings/installed-list,
 api-listings-list, api-listings-marks, api-listings-mine, api-listings-preview,
 api-listings-rating their_listing, api-listings-ratings their_listing,
-api-listings-report their_listing, api-install-list their_listing
+api-listings-report their_listing, api-install-list their_listing, api-me-list, api-mem0-ping,
+api-mem0-add, api-mem0-search, api-mem0-list, api-mem0-all, api-mem0-batch, api-mem0-entities,
+api-mem0-entity user ana, api-mem0-feedback
 """
 """For anyone who is signed in, or has a key, on what is their own."""
 
@@ -78,7 +82,8 @@ api-skills-one-version skill 1, api-skills-restore skill, api-skills-versions sk
 api-listings/installed-detail installation, api-listings/installed-differences installation,
 api-listings/installed-review installation,
 api-webhooks-detail webhook, api-webhooks-deliveries webhook,
-api-webhooks-resend webhook, api-webhooks-rotate webhook, api-webhooks-test webhook
+api-webhooks-resend webhook, api-webhooks-rotate webhook, api-webhooks-test webhook,
+api-mem0-one memory, api-mem0-history memory
 """
 """The owner's alone."""
 
@@ -115,8 +120,8 @@ api-org-invitations-detail org invitation
 OPERATOR = "status, metrics"
 """With every route of the admin."""
 
-UNNAMED = {"api/docs", "^(?:api/|v1/traces)", "privacy/", "admin/login/"}
-"""Second spellings of open routes, and the API's 404."""
+UNNAMED = {"api/docs", "^(?:api/|v1/traces)", "privacy/", "admin/login/", UNSUPPORTED}
+"""Second spellings of open routes, and the API's 404s."""
 
 _KINDS = ("ANYONE", "SELF", "PRIVATE", "PUBLISHED", "PUBLISHERS", "MEMBERS", "MANAGERS", "OPERATOR")
 _LEFT_OUT_OF_ADMIN = ("login", "logout", "status", "app_list")

@@ -11,11 +11,15 @@ from tests.walk import routes, tools
 from tests.walk.world import MARK, OPEN, undone
 
 PAGE_METHODS = ("GET", "POST")
-API_METHODS = ("GET", "POST", "PATCH", "DELETE")
+API_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 REFUSED = (403, 404)
 FORM = (
     "act=pause&keep=both&action=accept&text=Mine&name=Mine&outcome=held&minutes=0&answering=closed"
 )
+FOR_A_READER = {
+    *("api-document", "api-tool", "api-mcp-tool", "api-trace", "api-otlp", "api-me-list"),
+    *("api-mem0-ping", "api-mem0-search", "api-mem0-list", "api-mem0-entities"),
+}
 # Enough to pass the check of arguments, which may come before the look-up.
 BODIES = {
     "api-collections-detail": {"description": "Mine"},
@@ -23,6 +27,7 @@ BODIES = {
     "api-orgs-detail": {"name": "Mine"},
     "api-org-departments-detail": {"name": "Mine"},
     "api-org-agents-detail": {"department": None},
+    "api-mem0-one": {"text": "Mine"},
     "api-skills-activate": {"version": 1},
     "api-skills-assign": {"agents": []},
     "api-skills-restore": {"version": 1},
@@ -87,8 +92,8 @@ def is_right(route, method, who, reply):
         return status in (401, *REFUSED) or "/login/" in reply.get("Location", "")
     if who == "stranger":
         return status in (401, 404) or "/accounts/login/" in reply.get("Location", "")
-    if who == "narrow key" and route.name not in ("api-document", "api-tool", "api-mcp-tool"):
-        return status in REFUSED or route.name in ("api-trace", "api-otlp")
+    if who == "narrow key" and route.name not in FOR_A_READER:
+        return status in REFUSED
     if route.kind == "SELF" or (route.kind, method) == ("PUBLISHED", "GET"):
         return True
     if who == "teammate" and route.kind == "MEMBERS":

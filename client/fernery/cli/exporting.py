@@ -83,7 +83,7 @@ def export(
         known_at=known_at,
         where=json_object(where, option="--where"),
     )
-    with Client(url, api_key) as client, _writing(file):
+    with Client(url, api_key, retries=0) as client, _writing(file):
         if file and unpacks:
             _check_is_empty(file)
         jobs = Jobs(client)

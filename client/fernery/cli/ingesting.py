@@ -61,7 +61,7 @@ def ingest(
     options = given(collection=collection, tags=tag, source=source, poll_minutes=poll_minutes)
     options |= {name: True for name, is_set in flags.items() if is_set}
     look = partial(survey, targets, history=git)
-    with Client(url, api_key) as client:
+    with Client(url, api_key, retries=0) as client:
         jobs = Jobs(client, patience=math.inf if watch else PATIENCE_SECONDS, on_outage=_waiting)
         loader = Loader(jobs, "memory_ingest", options, as_json=as_json)
         roots = [path if path.is_dir() else path.parent for path in map(absolute, paths)]
@@ -88,7 +88,7 @@ def import_(
     """Load a bundle, with its history, decisions and attachments."""
     if Path(file).is_dir():
         raise BadParameter("It is a folder, which `fernery ingest` reads.", param_hint="FILE")
-    with Client(url, api_key) as client:
+    with Client(url, api_key, retries=0) as client:
         jobs = Jobs(client, on_outage=_waiting)
         options = given(collection=collection, wait=jobs.first_wait())
         loader = Loader(jobs, "memory_import", options, as_json=as_json)

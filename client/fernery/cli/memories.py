@@ -1,15 +1,12 @@
 """`fernery add` and `fernery recall`."""
 
-import codecs
-import sys
 from textwrap import indent
 from typing import Annotated, Any
 
-import typer
 from typer import Argument, Option
 
 from fernery.cli import filters
-from fernery.cli.options import ApiKey, AsJson, Url, given, json_object
+from fernery.cli.options import ApiKey, AsJson, Url, given, json_object, or_stdin
 from fernery.cli.output import show, show_json
 from fernery.client import Client
 
@@ -58,7 +55,7 @@ def add(
         redact=redact,
     )
     with Client(url, api_key) as client:
-        result = client.call("memory_add", text=_stdin() if text == "-" else text, **arguments)
+        result = client.call("memory_add", text=or_stdin(text), **arguments)
     if as_json:
         show_json(result.data)
     else:
@@ -66,7 +63,7 @@ def add(
 
 
 def recall(
-    query: Annotated[str, Argument(help="A question, or some words.")],
+    query: Annotated[str, Argument(help="A question, or some words; - reads stdin.")],
     k: Annotated[int | None, Option("-k", "--k", help="The most hits to show.")] = None,
     explain: Annotated[bool, Option("--explain", help="Show how the hits were found.")] = False,
     rerank: Annotated[bool, Option("--rerank", help="Reorder with the reranker.")] = False,
@@ -107,7 +104,7 @@ def recall(
         where=json_object(where, option="--where"),
     )
     with Client(url, api_key) as client:
-        result = client.call("memory_recall", query=query, **arguments)
+        result = client.call("memory_recall", query=or_stdin(query), **arguments)
     if as_json:
         show_json(result.data)
         return
@@ -116,18 +113,6 @@ def recall(
     if not result.data["hits"]:
         show(result.text)
     _show_explanation(result.data.get("explain"))
-
-
-def _stdin() -> str:
-    if sys.stdin.isatty():
-        typer.echo("Type the text, then Ctrl-D.", err=True)
-    given = sys.stdin.buffer.read()
-    # Windows tools save UTF-16, and mark it.
-    is_wide = given.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return given.decode("utf-16" if is_wide else "utf-8-sig").rstrip()
-    except UnicodeDecodeError:
-        raise typer.BadParameter("Stdin is not UTF-8 text.", param_hint="TEXT") from None
 
 
 def _show_hit(rank: int, hit: dict[str, Any]) -> None:

@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
+import codecs
 import json
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -38,3 +40,18 @@ def json_object(text: str | None, *, option: str) -> dict[str, Any] | None:
 def given(**arguments: Any) -> dict[str, Any]:
     """Leave out what was not set, so that the server's defaults hold."""
     return {name: value for name, value in arguments.items() if value not in (None, [])}
+
+
+def or_stdin(text: str) -> str:
+    """Stdin, in place of `-`."""
+    if text != "-":
+        return text
+    if sys.stdin.isatty():
+        typer.echo("Type the text, then Ctrl-D.", err=True)
+    sent = sys.stdin.buffer.read()
+    # Windows tools save UTF-16, and mark it.
+    is_wide = sent.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return sent.decode("utf-16" if is_wide else "utf-8-sig").rstrip()
+    except UnicodeDecodeError:
+        raise typer.BadParameter("Stdin is not UTF-8 text.") from None

@@ -1,13 +1,12 @@
 """Sends inputs to the server, a few at a time."""
 
 import hashlib
-import io
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePath
-from typing import IO, Any, cast
+from typing import Any
 
 from fernery.errors import FerneryError
 from fernery.ingest.inputs import Input, explain
@@ -72,14 +71,13 @@ class Sender:
                 del options["source"]
             elif loaded := self._loaded(digest.hexdigest(), options):
                 return loaded
-            size = file.tell() or 1
 
-            def on_read(position: int) -> None:
+            def on_read(position: int, size: int) -> None:
                 self.jobs.check()
-                self.on_progress(item, "uploading", position / size)
+                self.on_progress(item, "uploading", position / (size or 1))
 
-            watched = cast(IO[bytes], _Watched(file, on_read))
-            return self.jobs.insist(lambda: self.jobs.client.upload(self.tool, watched, **options))
+            upload = partial(self.jobs.client.upload, self.tool, file, progress=on_read, **options)
+            return self.jobs.insist(upload)
 
     def _loaded(self, sha256: str, options: dict[str, Any]) -> Job | None:
         """Asks whether the server has these bytes already, which saves the upload."""
@@ -97,23 +95,3 @@ def _stops_all(error: FerneryError) -> bool:
     """Whether no other file would fare better. A proxy's 413 is about this one alone."""
     is_no_server = error.code in ("unreachable", "bad_reply") and error.status != 413
     return is_no_server or error.status in (401, 402, 403)
-
-
-class _Watched:
-    """A file that reports each read. It ends where it ended at first, though it may grow."""
-
-    def __init__(self, file: IO[bytes], on_read: Callable[[int], None]) -> None:
-        self._file = file
-        self._size = file.seek(0, io.SEEK_END)
-        self._on_read = on_read
-        self.tell = file.tell
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        return self._file.seek(self._size if whence == io.SEEK_END else offset)
-
-    def read(self, size: int) -> bytes:
-        self._on_read(position := self._file.tell())
-        block = self._file.read(min(size, self._size - position))
-        if not block and position < self._size:
-            raise FerneryError("It changed while it was being sent. Send it again.", "bad_input")
-        return block

@@ -3,6 +3,7 @@
 import csv
 from html import escape
 from io import BytesIO, StringIO
+from typing import Any
 
 import pymupdf
 from PIL import Image, ImageDraw
@@ -21,7 +22,7 @@ def fill(client: Client) -> None:
         for name, data in files.items()
     ]
     name = "Observatory.png"
-    options = {"source": name, "caption": _CAPTION, "tags": [TAG], "wait": 0}
+    options: dict[str, Any] = {"source": name, "caption": _CAPTION, "tags": [TAG], "wait": 0}
     started.append(client.upload("memory_add_image", BytesIO(_drawing()), filename=name, **options))
     for job in started:
         finish(client, job)

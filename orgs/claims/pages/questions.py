@@ -14,7 +14,7 @@ from core.errors import Conflict
 from core.pages import errors_on, submitted
 from orgs.claims import access, answers, asking
 from orgs.claims.pages.forms import AskForm
-from orgs.claims.shapes import Answer
+from orgs.claims.shapes import AnswerData
 from orgs.pages.frame import org_page, render_in
 from orgs.reach import Standing
 
@@ -47,7 +47,7 @@ def question(request: HttpRequest, standing: Standing, uid: str) -> HttpResponse
     return render_in(request, standing, "claims/question.html", context)
 
 
-def _laid_out(answer: Answer) -> dict[str, Any]:
+def _laid_out(answer: AnswerData) -> dict[str, Any]:
     """Each claim once: in its chain, or else on its own."""
     loose = {claim["id"]: claim for claim in answer["claims"]}
     chains = []

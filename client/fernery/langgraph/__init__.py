@@ -1,0 +1,5 @@
+"""A store for LangGraph. Needs the `langgraph` extra."""
+
+from fernery.langgraph.store import FerneryStore
+
+__all__ = ["FerneryStore"]
