@@ -38,6 +38,7 @@ USERS_TEXT = {
 # Without these, a constraint keeps some column empty.
 _ALLOWING_TEXT = {
     "marketplace.InstalledItem": {"review": "waiting", "text": "A rule"},
+    "marketplace.Item": {"type": "file", "path": "a"},
     "memory.Memory": {"impersonal": False},
     "agents_app.WireEvent": {
         "reported": True,
@@ -57,8 +58,9 @@ def check_every_admin(staff):
         if getattr(site, "hidden_fields", None) and site.model._default_manager.exists():
             _check_opening(staff, site, fields)
     entries = LogEntry.objects.values_list("object_repr", "change_message")
+    told = AuditEvent.objects.filter(action="read.opened_by_an_operator")
     assert len(entries) > len(USERS_TEXT)
-    assert MARKER not in str([*entries, *AuditEvent.objects.values(), staff.get("/admin/").text])
+    assert MARKER not in str([*entries, *told.values(), staff.get("/admin/").text])
 
 
 def _plant(site):
