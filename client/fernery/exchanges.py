@@ -78,6 +78,7 @@ def upload(tool: str, file: IO[bytes], arguments: Mapping[str, Any]) -> Exchange
 
 
 def resource(method: str, path: str, body: Mapping[str, Any]) -> Exchange[Any]:
+    method = method.upper()
     parts = {"params": body} if method in ("GET", "DELETE") else {"content": _dumps(body)}
     address = f"/api/v1/{quote(path.strip('/'))}/"
     return Exchange(method, address, parts, lambda reply: reply, writes=method == "POST")
@@ -85,7 +86,7 @@ def resource(method: str, path: str, body: Mapping[str, Any]) -> Exchange[Any]:
 
 def report(events: Sequence[Mapping[str, Any]]) -> Exchange[int]:
     parts = {"content": _dumps({"events": events})}
-    return Exchange("POST", "/api/trace", parts, lambda reply: int(reply["stored"]))
+    return Exchange("POST", "/api/trace", parts, lambda reply: int(reply["stored"]), writes=True)
 
 
 def tools() -> Exchange[list[Tool]]:

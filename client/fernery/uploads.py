@@ -5,13 +5,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, cast
 
-from fernery.errors import FerneryError
+from fernery.errors import FerneryError, InvalidArgument
 
 Progress = Callable[[int, int], None]
 """Given the bytes sent so far, and the whole size. It starts again with each attempt."""
 
 
 def watched(file: IO[bytes], progress: Progress | None) -> IO[bytes]:
+    """A stream that cannot be rewound is refused: a retry would send only what was left of it."""
+    try:
+        file.seek(0)
+    except OSError:
+        raise InvalidArgument("Upload a file that can seek, and not a pipe or a stream.") from None
     return cast(IO[bytes], _Watched(file, progress)) if progress else file
 
 

@@ -13,6 +13,7 @@ from memory.mem0_scopes import ENTITIES, part
 
 ANY = "*"
 _SIGNS = {"eq": "=", "ne": "<>", "gt": ">", "gte": ">=", "lt": "<", "lte": "<="}
+_OPERATORS = (*_SIGNS, "in", "nin", "contains", "icontains")
 _TIMES = {"created_at": "m.at", "timestamp": "m.at", "updated_at": "m.revised_at"}
 _FIELDS = (*ENTITIES, *_TIMES, "categories", "metadata", "keywords", "memory_ids")
 _IN_COLLECTIONS = """m.collection_id = ANY(ARRAY(
@@ -128,7 +129,7 @@ class Condition:
     def _entity(self, name: str, sign: str, value: Any) -> str:
         if sign not in ("eq", "ne", "in", "nin"):
             raise _unknown(sign, name, "eq, ne, in and nin")
-        if value is None or value == ANY:
+        if sign in ("eq", "ne") and (value is None or value == ANY):
             has = f"strpos(c.name, '/{name.removesuffix('_id')}=') > 0"
             return has if (sign == "eq") == (value == ANY) else f"NOT {has}"
         given = _listed(value, name) if sign in ("in", "nin") else [value]
@@ -145,8 +146,10 @@ class Condition:
         """Inside a field, a key is an operator if it is spelt as one, and else a deeper field."""
         for key, value in tests.items():
             self._counted()
-            if path and key in (*_SIGNS, "in", "nin", "contains", "icontains"):
+            if path and key in _OPERATORS:
                 yield self._compared(path, key, value)
+            elif path and key.removeprefix("$") in _OPERATORS:
+                raise _unknown(key, path[-1], ", ".join(_OPERATORS))
             elif isinstance(value, dict) and value:
                 yield from self._metadata([*path, key], value)
             elif value == ANY:

@@ -17,7 +17,7 @@ urlpatterns = [
     re_path(r"^v1/batch/?$", views.Batches.as_view(), name="api-mem0-batch"),
     re_path(r"^v1/entities/?$", views.Entities.as_view(), name="api-mem0-entities"),
     re_path(
-        r"^v2/entities/(?P<kind>[a-z]+)/(?P<name>.+)/$",
+        r"^v2/entities/(?P<kind>[a-z]+)/(?P<name>[\s\S]+)/$",
         views.Entity.as_view(),
         name="api-mem0-entity",
     ),

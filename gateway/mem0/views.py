@@ -20,6 +20,8 @@ from gateway.rest.base import ApiView
 
 Handler = Callable[..., Any]
 
+_UNSUPPORTED = "Fernery does not support this part of mem0's API. /manual/mem0/ lists what it does."
+
 
 def standing_for(tool: str) -> Callable[[Handler], Callable[..., HttpResponse]]:
     def wrap(handler: Handler) -> Callable[..., HttpResponse]:
@@ -152,6 +154,12 @@ class Entities(ApiView):
 class Entity(ApiView):
     http_method_names = ["delete"]
 
+    def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        """A profile's address looks like an entity's, since an id may hold a slash."""
+        if request.path.endswith("/profile/"):
+            raise NotFound(_UNSUPPORTED)
+        return super().http_method_not_allowed(request, *args, **kwargs)
+
     @standing_for("memory_delete")
     def delete(self, kind: str, name: str) -> Any:
         return _deleted_all(self, {f"{kind}_id": name})
@@ -187,5 +195,4 @@ def _literal(text: str) -> Any:
 
 @csrf_exempt
 def unsupported(request: HttpRequest) -> HttpResponse:
-    said = "Fernery does not support this part of mem0's API. /manual/mem0/ lists what it does."
-    return error_response(NotFound(said))
+    return error_response(NotFound(_UNSUPPORTED))

@@ -77,14 +77,16 @@ def delete_all(caller: Caller, asked: Selection) -> int:
 
 
 def _collection(asked: Add) -> str:
-    given = dict(asked.filters)
-    for inner in given.pop("AND") if isinstance(given.get("AND"), list) else ():
-        given |= inner if isinstance(inner, dict) else {"AND": inner}
+    flat = dict(asked.filters)
+    joined = flat.pop("AND") if isinstance(flat.get("AND"), list) else []
+    given: Row = {}
+    for inner in (flat, *joined, asked.entities):
+        for entity, value in (inner if isinstance(inner, dict) else {"AND": inner}).items():
+            if given.setdefault(entity, value) != value:
+                raise InvalidArgument("An id is given twice, with two values. Give it once.")
     if other := given.keys() - set(mem0_scopes.ENTITIES):
         raise InvalidArgument(f"filters: an add takes only ids there, and not {min(other)[:60]!r}.")
-    if any(given.get(name, value) != value for name, value in asked.entities.items()):
-        raise InvalidArgument("An id is given twice, with two values. Give it once.")
-    name = mem0_scopes.collection_of(given | asked.entities)
+    name = mem0_scopes.collection_of(given)
     if name == mem0_scopes.PREFIX:
         raise InvalidArgument("Give at least one of user_id, agent_id, app_id and run_id.")
     return name

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,8 @@ _HEAD_BYTES = 64 * 1024
 _SIGNS = {'"memory"'.encode(encoding) for encoding in ("utf-8", "utf-16-le", "utf-16-be")}
 
 
-def as_bundle(path: Path, tick: Callable[[], None]) -> Path | None:
-    """None if the file is not mem0's."""
+def as_bundle(path: Path, tick: Callable[[], None], into: str | None) -> Path | None:
+    """None if the file is not mem0's. `into` is the one collection that all must go to, if any."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
     if FORMAT.encode() in head[:200] or not any(sign in head for sign in _SIGNS):
@@ -40,6 +40,7 @@ def as_bundle(path: Path, tick: Callable[[], None]) -> Path | None:
             tick()
             try:
                 item = _item(row, now)
+                _check_scope(item["collection"], into)
             except FerneryError as error:
                 raise type(error)(f"memory {number}: {error}") from None
             # Pages that were fetched while memories were being added overlap.
@@ -48,6 +49,14 @@ def as_bundle(path: Path, tick: Callable[[], None]) -> Path | None:
                 out.write("," * (number > 1) + json.dumps(item | {"ref": number}))
         out.write("]}")
     return bundle
+
+
+def _check_scope(own: str, into: str | None) -> None:
+    if into and mem0_scopes.scope_in(into) and own not in (into, mem0_scopes.PREFIX):
+        raise InvalidArgument(
+            f"it belongs to {own!r}, and would be read as part of {into!r}. "
+            "Import with no collection, and with a key that is not confined."
+        )
 
 
 def _rows(path: Path) -> Iterator[Any]:
@@ -64,8 +73,9 @@ def _item(row: Any, now: datetime) -> dict[str, Any]:
     if not (isinstance(row, dict) and isinstance(row.get("memory"), str) and row["memory"].strip()):
         raise InvalidArgument("it has no text under `memory`.")
     made = min(as_time(row.get("created_at")) or now, now)
-    end = as_time(row.get("expiration_date"))
-    until = max(end + timedelta(days=1), made).isoformat() if end and end.year < 9998 else None
+    end = _end(row.get("expiration_date"))
+    until = end and end.isoformat()
+    start = end - timedelta(seconds=1) if end and end <= made else made
     scope = {name: row.get(name) or None for name in mem0_scopes.ENTITIES}
     scope["run_id"] = scope["run_id"] or row.get("session_id") or None
     return {
@@ -75,8 +85,17 @@ def _item(row: Any, now: datetime) -> dict[str, Any]:
         "external_id": as_label(row.get("id")),
         "metadata": redact_value(row.get("metadata") or {})[0],
         "tags": as_list(row.get("categories")) or [],
-        **dict.fromkeys(("at", "valid_from", "recorded_at"), made.isoformat()),
+        **dict.fromkeys(("at", "recorded_at"), made.isoformat()),
+        "valid_from": start.isoformat(),
         "revised_at": min(max(as_time(row.get("updated_at")) or made, made), now).isoformat(),
         "valid_until": until,
         "stated_until": until,
     }
+
+
+def _end(given: Any) -> datetime | None:
+    """As on an add, a bare date takes in the whole of that day."""
+    end = as_time(given)
+    if end is None or not 2 < end.year < 9998:
+        return None
+    return datetime.combine(end, time.max, UTC) if str(given).strip() == str(end.date()) else end

@@ -64,7 +64,7 @@ def _make_plan(turn: Turn) -> None:
     with _open_plan(turn, path) as plan:
         try:
             checking = partial(_advance, turn, "checking", 0, _CHECKED)
-            converted = as_bundle(bundle, partial(checking, 0))
+            converted = as_bundle(bundle, partial(checking, 0), job.collection)
             job.report = {"format": "mem0" if converted else "bundle"}
             recorded = read_bundle(converted or bundle, plan, on_progress=checking, warn=turn.warn)
         except (InvalidArgument, TooLarge) as error:

@@ -104,6 +104,12 @@ def test_a_search_reads_only_what_was_indexed(sdk):
         store.search(("nothing",), filter={"a": {"$in": [1]}})
 
 
+def test_dates_are_ordered_as_text_and_any_script_has_room(sdk):
+    store, value = FerneryStore(sdk), {"on": "2024-05-01", "text": "安" * 15_000 + "\ud83d\x00"}
+    store.put(("u",), "k", value)
+    assert [each.value for each in store.search(("u",), filter={"on": {"$gt": "2024"}})] == [value]
+
+
 def test_items_expire_unless_they_are_read(sdk):
     def wait(minutes):
         moved = {

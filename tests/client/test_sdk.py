@@ -67,6 +67,22 @@ def test_a_write_whose_answer_is_lost_is_done_once(connect, proxy):
     assert (progress.count((0, 160_000)), progress[-1]) == (2, (160_000, 160_000))
 
 
+def test_reports_and_resources_are_written_once_and_a_pipe_is_refused(connect, proxy):
+    client = connect()
+    for write in (
+        lambda: client.resource("post", "agents", name="scout"),
+        lambda: client.report({"agent": "scout", "action": "search"}),
+    ):
+        proxy.faults, proxy.seen = [LOSE], []
+        write()
+        assert proxy.seen[0]
+        assert proxy.seen == [proxy.seen[0]] * 2
+    reading, writing = os.pipe()
+    os.close(writing)
+    with os.fdopen(reading, "rb") as pipe, pytest.raises(errors.InvalidArgument, match="can seek"):
+        client.upload("memory_ingest", pipe, filename="a.txt")
+
+
 def test_what_cannot_pass_or_would_take_too_long_is_not_retried(connect, proxy):
     client = connect(timeout=0.5)
     for faults, call, error, tries in [

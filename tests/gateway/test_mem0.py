@@ -86,7 +86,7 @@ def test_the_async_client_batches_and_expiry(web_app, owner):
 
 
 def test_scopes_are_kept_apart_exactly(mem0, owner):
-    names = ["ana", "Ana", "ana ", "an", "ana/run=1", "%", "a_a", "安娜"]
+    names = ["ana", "Ana", "ana ", "an", "ana/run=1", "%", "a_a", "a\nb", "安娜"]
     for name, entity in product(names, ("user_id", "agent_id")):
         assert mem0.add("I like tea.", **{entity: name})["results"][0]["event"] == "ADD"
     mem0.add("I like tea.", user_id="ana", run_id="1")
@@ -100,7 +100,7 @@ def test_scopes_are_kept_apart_exactly(mem0, owner):
     assert mem0.delete_all(filters={"AND": [ANA, {"run_id": None}]})["deleted"] == 1
     assert mem0.delete_all(user_id="ana")["deleted"] == 1
     mem0.delete_users(agent_id="ana/run=1")
-    assert mem0.get_all(filters={"OR": [{"user_id": "*"}, {"agent_id": "*"}]})["count"] == 14
+    assert mem0.get_all(filters={"OR": [{"user_id": "*"}, {"agent_id": "*"}]})["count"] == 16
     mem0.reset()
     assert list(Collection.objects.values_list("name", flat=True)) == ["a/user=ana/"]
 
@@ -152,10 +152,17 @@ def test_what_is_unsafe_or_unsupported_is_refused_by_name(mem0, web_app, owner, 
             lambda: mem0.search("tea"),
         ],
         "user_id must be": [lambda: mem0.delete_all(user_id="")],
+        "needs a list": [lambda: mem0.delete_all(filters={"run_id": {"in": "*"}})],
+        "given twice": [lambda: mem0.add("Tea.", filters={"AND": [ANA, {"user_id": "bo"}]})],
+        "n takes eq": [lambda: mem0.get_all(filters=ANA | {"metadata": {"n": {"$gt": 1}}})],
         "at least one of": [lambda: mem0.add("Tea.")],
         "'userid' is not a field": [lambda: mem0.delete_all(filters=ANA | {"userid": "bo"})],
         "'custom_instructions'": [lambda: mem0.add("Tea.", **ANA, custom_instructions="Be brief")],
-        "does not support this part": [mem0.get_summary, mem0.project.get],
+        "does not support this part": [
+            mem0.get_summary,
+            mem0.project.get,
+            lambda: mem0.get_profile("ana"),
+        ],
     }
     for cause, calls in refused.items():
         for call in calls:
@@ -230,3 +237,16 @@ def test_a_damaged_export_stores_nothing(owner, hashed):
     ]:
         assert cause in finish(owner, send(owner, saved, "mem0.json", "memory_import"))["error"]
     assert owner.call("memory_list")["items"] == []
+
+
+def test_an_import_keeps_expiry_dates_and_never_moves_a_scope(mem0, owner):
+    ends = ["2020-01-31", "2099-01-31"]
+    rows = [EXPORT[0] | {"id": end, "expiration_date": end} for end in ends]
+    saved = json.dumps(rows)
+    moved = send(owner, saved, "mem0.json", "memory_import", collection="mem0/user=bo/")
+    assert "belongs to 'mem0/user=ana/'" in finish(owner, moved)["error"]
+    jobs = [finish(owner, send(owner, saved, "mem0.json", "memory_import")) for _ in range(2)]
+    assert [job["added"] for job in jobs] == [2, 0]
+    found = mem0.get_all(filters=ANA, show_expired=True)["results"]
+    assert sorted(each["expiration_date"] for each in found) == ends
+    assert mem0.get_all(filters=ANA)["count"] == 1

@@ -57,6 +57,8 @@ def narrowing(wanted: Mapping[str, Any]) -> dict[str, Any]:
     for name, sign, other in tests[:_MOST_SENT]:
         if sign in ("$eq", "$ne") and _is_plain(other):
             where.setdefault(f"words.{name}", {})[sign[1:]] = other
+        elif sign in _ORDERINGS and isinstance(other, str):
+            continue  # "2024" is a number, and yet "2024-05-01" is ordered against it as text.
         elif sign in ("$eq", *_ORDERINGS) and (number := _number(other)) is not None:
             where.setdefault(f"numbers.{name}", {})[sign[1:]] = number
     return where

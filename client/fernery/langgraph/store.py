@@ -135,7 +135,7 @@ class FerneryStore(base.BaseStore):
             texts = [text for path in paths or () for text in base.get_text_at_path(value, path)]
         text = "\n".join(texts).replace("\0", "").strip()[:_TEXT_CHARS]
         prefixes = [_tag(op.namespace[:depth]) for depth in range(len(op.namespace) + 1)]
-        kept = {"place": json.dumps([op.namespace, op.key]), "value": json.dumps(value)}
+        kept = {"place": json.dumps([op.namespace, op.key]), "value": _as_json(value)}
         # An event is never superseded by another that seems to contradict it.
         return {
             "text": text or kept["place"],
@@ -156,6 +156,11 @@ class FerneryStore(base.BaseStore):
 def _tag(namespace: Sequence[str], key: str | None = None) -> str:
     digest = blake2b(json.dumps([list(namespace), key]).encode(), digest_size=12)
     return f"lg:{digest.hexdigest()}"
+
+
+def _as_json(value: dict[str, Any]) -> str:
+    """Escapes take room, so only half a surrogate pair gets one: the server would replace it."""
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
 
 
 def _place(memory: MemoryData) -> tuple[Namespace, str]:
