@@ -15,6 +15,7 @@ from django.test import override_settings
 from benchmarks import report
 from benchmarks.changes import check_pairs, measure_pairs, read_pairs
 from benchmarks.chat.measuring import chat_tables, check_chat, measure_chat
+from benchmarks.companion import cli as companion
 from benchmarks.consolidation import check_costs, cost_tables, measure_cost
 from benchmarks.datasets import Suite, load_suites
 from benchmarks.errors import BenchmarkError
@@ -37,6 +38,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
+app.add_typer(companion.app, name="companion")
 
 Folder = Annotated[
     Path,

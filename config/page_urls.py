@@ -24,6 +24,7 @@ urlpatterns = [
     path("", include("skills.pages.urls")),
     path("", include("marketplace.pages.urls")),
     path("", include("webhooks.pages.urls")),
+    path("", include("companion.pages.urls")),
     path("", include("billing.pages.urls")),
     path("", include("operations.urls")),
     # Ahead of the admin's own, which would take passwords without allauth's rate limit.

@@ -2,7 +2,7 @@
 
 from core.caller import Caller, SpaceRef
 from core.errors import Forbidden, NotFound
-from core.secrets import redact
+from fernery.secrets import redact
 from memory.models import DEFAULT_COLLECTION
 
 

@@ -13,6 +13,8 @@ from core.uploads import FileData
 TypeName = Literal["semantic", "episodic", "procedural"]
 EvidenceName = Literal["direct", "inferred", "manual", "system"]
 
+Intent = Literal["read", "edit", "debug", "discover"]
+
 _LONGEST_TTL_DAYS = 365_000
 
 
@@ -47,6 +49,9 @@ Query = Annotated[str, Field(max_length=limits.QUERY_CHARS), AfterValidator(_not
 Label = Annotated[Name | None, BeforeValidator(_label)]
 LongLabel = Annotated[LongName | None, BeforeValidator(_label)]
 Names = Annotated[list[Name], Field(max_length=limits.TAGS)]
+Boosts = Annotated[
+    dict[Name, Annotated[float, Field(ge=-10, le=10)]], Field(max_length=limits.TAGS)
+]
 Metadata = Annotated[dict[str, Any], AfterValidator(_small_enough)]
 
 

@@ -21,11 +21,12 @@ import orjson
 from core import handling
 from core.causes import cause_of, is_written_in
 from core.errors import trace
-from core.secrets import redact
+from fernery.secrets import redact
 
 WITHHELD = "…"
 OUR_PACKAGES = frozenset(
-    {"config", "operations", "gateway", "billing", "webhooks", "marketplace", "skills", "orgs"}
+    {"config", "operations", "gateway", "billing", "webhooks", "companion", "marketplace"}
+    | {"skills", "orgs"}
     | {"agents_app", "accounts", "memory", "core"}
 )
 

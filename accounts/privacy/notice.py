@@ -81,6 +81,7 @@ def _periods() -> list[tuple[str, str]]:
         ("Your audit log, and keys that have ended", _days(settings.AUDIT_DAYS)),
         ("The record of your agents' calls", _days(settings.WIRE_DAYS)),
         ("The log of your webhooks' deliveries", _days(settings.WEBHOOK_DAYS)),
+        ("Your coding companion's feed", _days(settings.COMPANION_DAYS)),
         ("Daily counts of your use", _days(settings.USE_DAYS)),
         ("An organisation's activity", _days(settings.ACTIVITY_DAYS, "As long as it exists")),
         ("Finished jobs, and the uploads of failed ones", _days(JOBS_KEPT.days)),

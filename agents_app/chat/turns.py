@@ -12,7 +12,7 @@ from core import limits
 from core.arguments import Arguments, Name, parse_arguments
 from core.caller import Caller
 from core.errors import Conflict, TooLarge
-from core.secrets import redact
+from fernery.secrets import redact
 from memory import sql
 
 _STATE = """

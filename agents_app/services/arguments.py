@@ -8,7 +8,7 @@ from accounts.services.keys import Future, known_capabilities
 from core import limits
 from core.arguments import Arguments, Name
 from core.caller import ALL_CAPABILITIES
-from core.secrets import redact
+from fernery.secrets import redact
 from memory.rendering import one_line
 
 AGENT_CAPABILITIES = ALL_CAPABILITIES - {"manage"}

@@ -19,7 +19,7 @@ from core.caller import Caller
 from core.errors import Conflict, Forbidden, NotFound, TooLarge
 from core.events import announce
 from core.ids import bare_id
-from core.secrets import redact
+from fernery.secrets import redact
 from memory.access import no_such_memory, readable_collection
 from memory.models import Collection, Memory
 from memory.rendering import one_line

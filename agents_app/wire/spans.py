@@ -5,7 +5,7 @@ from datetime import datetime
 
 from core import limits
 from core.arguments import storable
-from core.secrets import redact
+from fernery.secrets import redact
 
 INVOKE = "invoke_agent"
 _LONGEST_READ = 1_000

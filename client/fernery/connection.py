@@ -1,21 +1,17 @@
 """Where the server is, and the key to show it."""
 
-import os
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 import httpx2
 
-from fernery import profiles
 from fernery.errors import NotConfigured
+from fernery.profiles import DEFAULT_URL, LOOPBACK, chosen
 
-DEFAULT_URL = "http://127.0.0.1:8700"
 CONNECT_SECONDS = 10
 REPLY_SECONDS = 660
 """A little over the longest wait that a tool can be asked for."""
 RETRIES = 2
-
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,25 +50,7 @@ class Connection:
     @property
     def may_use_proxy(self) -> bool:
         """A proxy cannot reach our loopback, and should not be shown the key in the attempt."""
-        return httpx2.URL(self.url).host not in _LOOPBACK
-
-
-def chosen(
-    url: str | None, api_key: str | None, profile: str | None
-) -> tuple[str | None, str | None]:
-    """Arguments come first, then a named profile, the environment, and the default profile.
-
-    A profile's key is never sent to any address but its own.
-    """
-    named = profile or os.environ.get("FERNERY_PROFILE")
-    if not named:
-        url = url or os.environ.get("FERNERY_URL")
-        api_key = api_key or os.environ.get("FERNERY_API_KEY")
-    if (url and api_key) or (api_key and not named) or not (saved := profiles.find(named)):
-        return url, api_key
-    if url and url.rstrip("/") != saved.url:
-        return url, api_key
-    return saved.url, api_key or saved.api_key
+        return httpx2.URL(self.url).host not in LOOPBACK
 
 
 def _is_http(url: str) -> bool:

@@ -1,6 +1,9 @@
-"""What goes wrong between a program and its server."""
+"""What goes wrong between a program and its server. Hooks load this, so httpx2 comes late."""
 
-import httpx2
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import httpx2
 
 
 class FerneryError(Exception):
@@ -94,11 +97,15 @@ def error_for(code: str) -> type[FerneryError]:
     return next((kind for kind in _BY_STATUS.values() if kind.code == code), FerneryError)
 
 
-def never_arrived(error: httpx2.HTTPError) -> bool:
+def never_arrived(error: "httpx2.HTTPError") -> bool:
+    import httpx2
+
     return isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
 
 
-def unreachable(url: str, error: httpx2.HTTPError) -> FerneryError:
+def unreachable(url: str, error: "httpx2.HTTPError") -> FerneryError:
+    import httpx2
+
     cause = str(error) or type(error).__name__
     if never_arrived(error):
         advice = "Is `fernery serve` running, and is FERNERY_URL right?"
@@ -107,7 +114,7 @@ def unreachable(url: str, error: httpx2.HTTPError) -> FerneryError:
     return kind(f"Fernery at {url} did not answer ({cause}). The call may still have taken effect.")
 
 
-def refusal(url: str, response: httpx2.Response) -> FerneryError:
+def refusal(url: str, response: "httpx2.Response") -> FerneryError:
     """The error in a reply that is not a result."""
     status, wait = response.status_code, response.headers.get("Retry-After", "")
     try:

@@ -1,17 +1,15 @@
 """Writing a file so that it is whole or untouched."""
 
 import os
-import shutil
 from contextlib import suppress
 from pathlib import Path
-from secrets import token_hex
 
 
 def replace_file(path: Path, content: bytes, *, private: bool = False) -> None:
     """A link is followed. The file keeps its permissions, unless it must now be `private`."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{token_hex(4)}")
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     mode = 0o600 if private or path.exists() else 0o666
     try:
         with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
@@ -19,10 +17,18 @@ def replace_file(path: Path, content: bytes, *, private: bool = False) -> None:
             file.flush()
             os.fsync(file.fileno())
         if path.exists() and not private:
-            shutil.copymode(path, draft)
+            draft.chmod(path.stat().st_mode & 0o7777)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def swap_in(path: Path, content: bytes) -> None:
+    """Quick, for `state_folder`: whole or untouched, but a power cut may lose it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft.write_bytes(content)
+    draft.replace(path)
 
 
 def keep_secret(path: Path, content: bytes) -> None:
@@ -42,6 +48,19 @@ def keep_secret(path: Path, content: bytes) -> None:
     if not (ignoring := config_folder() / ".gitignore").exists():
         replace_file(ignoring, b"profiles.json\noriginals/\n")
     replace_file(path, content, private=True)
+
+
+def state_folder() -> Path:
+    """What the companion keeps on this machine. Only its owner can enter it."""
+    if os.environ.get("FERNERY_CONFIG_DIR"):
+        folder = config_folder() / "state"
+    else:
+        base = os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_STATE_HOME")
+        folder = (Path(base) if base else Path.home() / ".local/state") / "fernery"
+    if not folder.is_dir():
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / ".gitignore").write_text("*\n")
+    return folder
 
 
 def config_folder() -> Path:

@@ -1,24 +1,28 @@
 """Saved addresses and keys, in a file that only its owner can read."""
 
 import json
-from dataclasses import dataclass, field
+import os
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from fernery.errors import NotConfigured
 from fernery.files import config_folder, keep_secret
 
+DEFAULT_URL = "http://127.0.0.1:8700"
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
-@dataclass(frozen=True, slots=True)
-class Profile:
+
+class Profile(NamedTuple):
     url: str
-    api_key: str = field(repr=False)
+    api_key: str
+
+    def __repr__(self) -> str:
+        return f"Profile(url={self.url!r})"
 
 
-@dataclass(slots=True)
 class Profiles:
-    saved: dict[str, Profile] = field(default_factory=dict)
-    default: str | None = None
+    def __init__(self, saved: dict[str, Profile] | None = None, default: str | None = None) -> None:
+        self.saved, self.default = saved or {}, default
 
     @classmethod
     def load(cls) -> Self:
@@ -52,3 +56,21 @@ def find(name: str | None) -> Profile | None:
     """With no name, the default one, if there is one."""
     profiles = Profiles.load()
     return profiles.named(name) if name else profiles.saved.get(profiles.default or "")
+
+
+def chosen(
+    url: str | None, api_key: str | None, profile: str | None
+) -> tuple[str | None, str | None]:
+    """Arguments come first, then a named profile, the environment, and the default profile.
+
+    A profile's key is never sent to any address but its own.
+    """
+    named = profile or os.environ.get("FERNERY_PROFILE")
+    if not named:
+        url = url or os.environ.get("FERNERY_URL")
+        api_key = api_key or os.environ.get("FERNERY_API_KEY")
+    if (url and api_key) or (api_key and not named) or not (saved := find(named)):
+        return url, api_key
+    if url and url.rstrip("/") != saved.url:
+        return url, api_key
+    return saved.url, api_key or saved.api_key

@@ -10,6 +10,7 @@ API_APPS = [
     "skills",
     "marketplace",
     "webhooks",
+    "companion",
     "billing",
     "gateway",
     "operations",

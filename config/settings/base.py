@@ -16,6 +16,7 @@ _serving = _folder.serving()
 DATA_DIR = _folder.path
 MODEL_DIR = environment.path("MODEL_DIR", platformdirs.user_cache_path("fernery") / "models")
 RATE_LIMIT = environment.integer("RATE_LIMIT", 12_000)
+COMPANION_DAYS = environment.integer("COMPANION_DAYS", 30, minimum=1)
 WEBHOOK_DAYS = environment.integer("WEBHOOK_DAYS", 14, minimum=1)
 WIRE_DAYS = environment.integer("WIRE_DAYS", 30, minimum=1)
 WIRE_EVENTS = environment.integer("WIRE_EVENTS", 100_000, minimum=1)

@@ -9,7 +9,7 @@ from django.conf import settings
 
 from core.llm import budget, replies, transport
 from core.llm.errors import ModelDown, ModelSlow
-from core.secrets import MIN_TOKEN_CHARS, redact
+from fernery.secrets import MIN_TOKEN_CHARS, redact
 
 Message = Mapping[str, str]
 """A `role` and its `content`."""

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from core.arguments import Arguments, parse_arguments, storable
 from core.ids import bare_id
 from core.schema import schema_of
-from core.secrets import redact
+from fernery.secrets import redact
 from gateway.encoding import json_response
 from gateway.rest.resource import Resource, request_body
 from memory.ingest import sources

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from core.secrets import find_secrets
+from fernery.secrets import find_secrets
 from marketplace.scan.cards import find_cards
 from marketplace.scan.emails import find_emails
 from marketplace.scan.findings import Finding, Kind, Span, masked

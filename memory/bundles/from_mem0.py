@@ -11,7 +11,7 @@ from typing import Any
 from django.utils import timezone
 
 from core.errors import FerneryError, InvalidArgument
-from core.secrets import redact_value
+from fernery.secrets import redact_value
 from memory import mem0_scopes
 from memory.bundles.items import FORMAT, VERSION
 from memory.readers.base import Document, Unreadable

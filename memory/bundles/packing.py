@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from core import limits
 from core.errors import NotFound
-from core.secrets import redact
+from fernery.secrets import redact
 from memory.bundles import items
 from memory.bundles.encoding import to_json
 from memory.bundles.items import columns

@@ -7,8 +7,8 @@ from core.audit import audit
 from core.caller import Caller
 from core.errors import InvalidArgument
 from core.fetching import check_url
-from core.secrets import redact
 from core.uploads import file_name
+from fernery.secrets import redact
 from memory.access import readable_collection
 from memory.bundles.arguments import ExportArguments, ImportArguments
 from memory.bundles.exporting import FORMATS

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from django.utils import timezone
 
 from core import llm
-from core.secrets import redact_value
+from fernery.secrets import redact_value
 from memory.conflicts.listing import open_conflicts
 from memory.conflicts.settling import settle_by_model
 from memory.models import Conflict, Memory

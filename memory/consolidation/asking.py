@@ -10,7 +10,7 @@ from pydantic import BaseModel, StringConstraints, ValidationError
 from core import llm
 from core.arguments import storable
 from core.errors import Unavailable
-from core.secrets import redact
+from fernery.secrets import redact
 from memory.consolidation.episodes import ASKS
 from memory.consolidation.facts import is_stated_otherwise
 from memory.consolidation.proposals import Kind, Proposal, basis_of, journal, stated, subject_of

@@ -11,7 +11,7 @@ from django.utils import timezone
 from core import llm
 from core.caller import Caller
 from core.errors import Conflict, InvalidArgument
-from core.secrets import redact
+from fernery.secrets import redact
 from memory.access import no_such_memory, writable_collection
 from memory.chores import request_chore
 from memory.decisions.access import decisions_of, get_decision, lock_places, no_such_decision

@@ -8,8 +8,8 @@ from django.conf import settings
 from django.utils import timezone
 
 from core.errors import InvalidArgument
-from core.secrets import redact
 from core.uploads import Upload
+from fernery.secrets import redact
 from memory.ingest.arguments import shaping
 from memory.ingest.identity import input_digest
 from memory.ingest.loading import READING_SHARE, first_ids, load, take_back

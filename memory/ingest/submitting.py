@@ -10,8 +10,8 @@ from core import llm
 from core.caller import Caller
 from core.errors import Conflict, InvalidArgument, NotFound
 from core.fetching import check_url
-from core.secrets import redact, redact_value
 from core.uploads import file_name
+from fernery.secrets import redact, redact_value
 from memory.access import writable_collection
 from memory.events import announce_job
 from memory.ingest.arguments import IngestArguments

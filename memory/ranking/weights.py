@@ -97,4 +97,4 @@ TERMS = {
     "installed": Term(-1.0, "Installed, so after your own"),
 }
 LABELS = {name: term.label for name, term in TERMS.items()}
-LABELS |= {"rerank": "Reranker", "hops": "Linked to a better hit"}
+LABELS |= {"rerank": "Reranker", "hops": "Linked to a better hit", "boost": "Its kind was boosted"}

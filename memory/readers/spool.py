@@ -13,8 +13,8 @@ import orjson
 from core import limits
 from core.arguments import storable
 from core.errors import InvalidArgument
-from core.secrets import redact_value
 from core.uploads import file_name
+from fernery.secrets import redact_value
 from memory.readers.base import Attached, OverLimit, Reading, Record
 from memory.readers.splitting import split_text
 

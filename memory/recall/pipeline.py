@@ -1,6 +1,6 @@
 """One recall, from the question to the hits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import cast
 
@@ -26,7 +26,7 @@ from memory.text.sentences import PASSAGE_CHARS
 from memory.text.terms import matching_spans
 
 RERANKED = 30
-"""The reranker reads at least this many of the best hits."""
+"""The reranker and boosts reorder at least this many of the best hits."""
 _RERANK_WEIGHT = 4.0
 _DIGITS = 4
 
@@ -42,6 +42,7 @@ def recall(
     beam: int | None = None,
     hops: int = 0,
     used_in: int | None = None,
+    boosts: Mapping[str, float] | None = None,
 ) -> Recalled:
     """`min_relevance` cuts single hits, and stands in for the floor, which judges the question.
 
@@ -77,7 +78,7 @@ def recall(
                     scored, order = hopped.scored, hopped.scored.order(hopped.lifts)
                     trace.note("hops", scored.ids[order])
                 order = order[scored.relevance[order].round(_DIGITS) >= (min_relevance or 0)]
-                order = order[: max(k, RERANKED) if rerank else k]
+                order = order[: max(k, RERANKED) if rerank or boosts else k]
                 reply["hits"] = _hits(scope, scored, order, question if explain else None)
                 if hopped:
                     _add_hops(reply["hits"], hopped, order)
@@ -86,8 +87,11 @@ def recall(
                     note_recalled(used_in, scored.ids[order[:k]].tolist())
         if explain:
             reply["explain"] = _explanation(question, confidence, trace, scope)
+    if boosts:
+        reply["hits"] = _boosted(reply["hits"], boosts)
     if rerank and reply["hits"]:
-        reply["hits"] = _reranked(query, reply["hits"])[:k]
+        reply["hits"] = _reranked(query, reply["hits"])
+    del reply["hits"][k:]
     if not reply["hits"]:
         reply["refusal"] = _refusal(
             len(candidates.cards), ground.passages, confidence, min_relevance
@@ -142,6 +146,15 @@ def _add_hops(hits: list[Hit], hopped: Hopped, order: np.ndarray) -> None:
             hit["explain"]["parts"]["hops"] = round(lift, _DIGITS)
         if via := hopped.vias.get(int(hopped.scored.ids[row])):
             hit["via"] = via
+
+
+def _boosted(hits: list[Hit], boosts: Mapping[str, float]) -> list[Hit]:
+    for hit in hits:
+        part = boosts.get(hit["kind"] or "", 0) + boosts.get(hit["type"], 0)
+        hit["score"] = round(hit["score"] + part, _DIGITS)
+        if part and "explain" in hit:
+            hit["explain"]["parts"]["boost"] = part
+    return sorted(hits, key=lambda hit: -hit["score"])
 
 
 def _reranked(query: str, hits: list[Hit]) -> list[Hit]:

@@ -7,10 +7,11 @@ from core.arguments import Arguments, Id, Name, Time
 from core.caller import Caller
 from core.registry import Reply, tool
 from memory import rendering
-from memory.arguments import Filters, Query
+from memory.arguments import Boosts, Filters, Intent, Query
 from memory.graph.diagnostics import diagnose
 from memory.images.pictures import pictures_of_hits
 from memory.labels import label_of, labelled
+from memory.ranking.intents import boosts_for
 from memory.reading.listing import list_memories
 from memory.reading.lookup import get_by_id, get_by_key
 from memory.reading.scope import scope_of
@@ -46,6 +47,10 @@ class RecallArguments(SearchArguments):
     k: int = Field(8, ge=1, le=limits.HITS)
     rerank: bool = Field(False, description="Reorder with a cross-encoder; slower.")
     explain: bool = Field(False, description="Show each stage, and each score by part.")
+    intent: Intent | None = Field(None, description="For coding: favours the kinds that suit it.")
+    boosts: Boosts | None = Field(
+        None, description='Added to scores by kind or type: {"lesson": 2}.'
+    )
     topic: Id | None = Field(None, description="Keeps to this topic from memory_describe.")
     beam: int | None = Field(
         None, ge=1, le=limits.BEAM, description="Descend the topic tree, this many topics wide."
@@ -103,6 +108,7 @@ def memory_recall(caller: Caller, args: RecallArguments) -> Reply[Recalled]:
         hops=args.hops,
         used_in=caller.space.pk,
         beam=args.beam,
+        boosts=boosts_for(args.intent, args.boosts or {}),
     )
     lines = [rendering.hit(hit) + _way_to(hit) for hit in found["hits"]]
     if args.beam:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from core.errors import InvalidArgument
-from core.secrets import redact_value
+from fernery.secrets import redact_value
 from memory.arguments import MemoryFields
 from memory.files.attachments import NamedBlob
 from memory.index.analysis import Wording

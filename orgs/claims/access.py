@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from core.arguments import storable
 from core.caller import Caller
 from core.errors import Forbidden, InvalidArgument, NotFound
-from core.secrets import redact
+from fernery.secrets import redact
 from orgs import reach
 from orgs.models import Claim
 from orgs.reach import Place, Standing

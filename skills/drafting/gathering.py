@@ -9,7 +9,7 @@ from django.db import transaction
 from core import limits
 from core.caller import Caller
 from core.errors import InvalidArgument
-from core.secrets import redact
+from fernery.secrets import redact
 from memory.arguments import Filters
 from memory.ingest.reader_process import read_in_child
 from memory.ingest.sources import find_source

@@ -12,8 +12,8 @@ from core import limits
 from core.arguments import storable
 from core.caller import Caller
 from core.errors import InvalidArgument, NotFound, TooLarge
-from core.secrets import redact
 from core.uploads import Upload, file_name
+from fernery.secrets import redact
 from memory.ingest.sources import find_source
 from memory.jobs.expiry import JOBS_KEPT
 from memory.jobs.files import erase_jobs

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.secrets import redact, redact_value
+from fernery.secrets import redact, redact_value
 
 
 def noise(length, alphabet="aB3dE5gH7jK9mN1pQ"):

@@ -13,11 +13,12 @@ STALL = "never answers"
 class FlakyProxy:
     """`faults` befall requests in turn: `LOSE`, `STALL`, or a status with headers."""
 
-    def __init__(self, target):
+    def __init__(self, target, port=0):
+        self._port = port
         self.target, self.faults, self.seen, self.ended = target, [], [], threading.Event()
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingHTTPServer(("127.0.0.1", self._port), _Handler)
         self._server.proxy = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from stdnum import iban, luhn
 
 from benchmarks.scanning import SETS, measure_scan, read_cases
-from core.secrets import find_secrets, redact
+from fernery.secrets import find_secrets, redact
 from marketplace.scan import scan
 from marketplace.scan.ibans import structure_of
 

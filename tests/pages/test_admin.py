@@ -50,6 +50,7 @@ from tests.support import (
     agents,
     chat,
     claims,
+    companion,
     drafts,
     installing,
     listings,
@@ -126,6 +127,7 @@ def _every_row(_rows, owner):
     skills.admin_rows(owner)
     drafts.admin_rows(owner)
     webhooks.admin_rows(owner)
+    companion.admin_rows(owner)
     for model in (DailyUse, DailySize):
         model.objects.create(user=owner.user, day="2026-01-01")
     set_plan(owner.user, "complimentary")

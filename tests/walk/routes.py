@@ -46,7 +46,7 @@ api-listings-list, api-listings-marks, api-listings-mine, api-listings-preview,
 api-listings-rating their_listing, api-listings-ratings their_listing,
 api-listings-report their_listing, api-install-list their_listing, api-me-list, api-mem0-ping,
 api-mem0-add, api-mem0-search, api-mem0-list, api-mem0-all, api-mem0-batch, api-mem0-entities,
-api-mem0-entity user ana, api-mem0-feedback
+api-mem0-entity user ana, api-mem0-feedback, companion, companion_journal, companion_proposals
 """
 """For anyone who is signed in, or has a key, on what is their own."""
 
@@ -83,7 +83,8 @@ api-listings/installed-detail installation, api-listings/installed-differences i
 api-listings/installed-review installation,
 api-webhooks-detail webhook, api-webhooks-deliveries webhook,
 api-webhooks-resend webhook, api-webhooks-rotate webhook, api-webhooks-test webhook,
-api-mem0-one memory, api-mem0-history memory
+api-mem0-one memory, api-mem0-history memory, companion_proposal proposal, companion_output output,
+companion_inject memory
 """
 """The owner's alone."""
 

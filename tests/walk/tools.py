@@ -2,6 +2,7 @@
 
 import base64
 
+from tests.support.companion import SHOP
 from tests.support.media import picture
 
 OWNER_CANNOT = {
@@ -16,6 +17,7 @@ def calls(ids):
     note = {"data": base64.b64encode(b"A note.").decode(), "filename": "note.txt", "wait": 0}
     image = {"data": base64.b64encode(picture()).decode(), "filename": "a.png"}
     asked, memory = {"query": "What is blue, and when is the launch?"}, {"id": ids["memory"]}
+    shop = {"repository": SHOP}
     searches = {
         **dict.fromkeys(["memory_answer", "memory_context", "memory_recall"], asked),
         **dict.fromkeys(["memory_gather", "memory_recall_image"], asked),
@@ -34,6 +36,10 @@ def calls(ids):
         "memory_history": {"entity": "Ines"},
         "decision_recall": {"situation": "Paint", "include_all": True},
         "memory_ask_agents": asked,
+        "companion_context": shop | {"starting": True, "prompt": "Why does pytest fail?"},
+        "companion_report": shop
+        | {"events": [{"id": "1", "kind": "snapshot", "at": "2026-01-01"}]},
+        "companion_anchors": shop,
         "memory_ask_depts": {"question": "When is the launch?"},
         **{name: {} for name in ("memory_describe", "memory_offers", "skill_list", "memory_org")},
         **{name: {} for name in ("memory_org_activity", "memory_claims", "memory_questions")},

@@ -37,7 +37,7 @@ org_billing_return org_claim_settle org_department_answering org_invitation_revo
 org_question_reply share_mark share_renew skill_assign skill_export skill_file skill_new_preview
 skill_preview skill_review skill_starter socialaccount_connections socialaccount_login_cancelled
 source_polling source_refresh stripe_webhook upkeep_start upload upload_progress
-account_reset_password_from_key_done
+account_reset_password_from_key_done companion_inject
 """
 """Buttons, fragments, files and redirects."""
 NEED_A_PASSKEY = "mfa_edit_webauthn mfa_remove_webauthn mfa_reauthenticate_webauthn"

@@ -14,7 +14,7 @@ from memory.models import Collection, Source
 from orgs.arguments import NewInvitation
 from orgs.models import Claim, Question, Share
 from orgs.services.inviting import invite
-from tests.support import listings
+from tests.support import companion, listings
 from tests.support.accounts import Person, make_person
 from tests.support.agents import grant, make_agent
 from tests.support.chat import Chat
@@ -154,6 +154,7 @@ def _account(owner):
     return {
         "key": owner.user.keys.filter(space=owner.user.space).get().uid,
         "webhook": webhook.uid,
+        **companion.admin_rows(owner, MARK),
         "account_export": start_export(user=owner.user).uid,
         "link": login_link(email="late@example.com").split("/")[-2],
         "sign_up_token": invitations.invite(email="guest@example.com").link.split("/")[-2],

@@ -18,6 +18,7 @@ from fernery.cli import (
     browsing,
     calling,
     chatting,
+    companion,
     exporting,
     ingesting,
     initialising,
@@ -31,11 +32,21 @@ from fernery.errors import FerneryError
 
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Memory": [
-        *(memories.add, memories.recall, browsing.ask, browsing.list_, browsing.get),
-        *(browsing.delete, browsing.stats, ingesting.ingest, exporting.export, ingesting.import_),
-        *(calling.call, chatting.chat),
+        memories.add,
+        memories.recall,
+        browsing.ask,
+        browsing.list_,
+        browsing.get,
+        browsing.delete,
+        browsing.stats,
+        ingesting.ingest,
+        exporting.export,
+        ingesting.import_,
+        calling.call,
+        chatting.chat,
     ],
     "Connecting": [initialising.init, mcp.mcp],
+    "Coding agents": [companion.companion, companion.compress, companion.code, companion.hook],
 }
 
 

@@ -32,11 +32,15 @@ def init(
     undo: Annotated[bool, Option("--undo", help="Take Fernery out again.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only show the changes.")] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+    with_companion: Annotated[
+        bool,
+        Option("--companion/--no-companion", help="Hooks for Claude Code and OpenCode."),
+    ] = True,
     url: Url = None,
     api_key: ApiKey = None,
 ) -> None:
     """Connect the agents on this machine. It shows each change, and asks before making any."""
-    from fernery.setup import changing
+    from fernery.setup import changing, companion
     from fernery.setup.launching import Launch
 
     chosen, folder = _chosen(hosts or []), Path.cwd() if project else None
@@ -45,7 +49,12 @@ def init(
     for host in chosen:
         if not (server := host.server(launch.command("mcp", shared=project), folder)):
             warn(f"{host.title} has no settings for a project.")
-        for edit in [server] if server else []:
+        edits = [server] if server else []
+        if server and host.name in companion.HOSTS and (with_companion or undo):
+            edits = list(companion.edits_for(host, server, launch, folder))
+            if not (undo or companion.has_graph()):
+                warn("For the code graph, install fernery-client[code] and run this again.")
+        for edit in edits:
             try:
                 pending += [edit] * _shown(host, edit, undo)
             except (ValueError, OSError) as error:
@@ -85,11 +94,15 @@ def _chosen(names: list[str]) -> list["Host"]:
 def _shown(host: "Host", edit: "Edit", undo: bool) -> bool:
     """Whether there is anything to change."""
     from fernery.setup import changing
+    from fernery.setup.edits import OwnFile
 
     change = changing.plan(edit, undo=undo)
     is_needed = change.after != change.before
     show(f"{host.title}: {edit.path}" + " (no change)" * (not is_needed))
-    for line in change.lines():
+    lines = list(change.lines())
+    if isinstance(edit, OwnFile) and len(lines) > 5:
+        lines[5:] = [f"{lines[5][0]} … and {len(lines) - 5} more lines"]
+    for line in lines:
         typer.secho(f"  {plain(line)}", file=sys.stdout, fg="green" if line[0] == "+" else "red")
     return is_needed
 

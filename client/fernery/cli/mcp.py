@@ -1,12 +1,14 @@
 """`fernery mcp`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from fernery.cli.options import ApiKey, Url
-from fernery.connection import Connection, chosen
+from fernery.connection import Connection
+from fernery.profiles import chosen
 
 _PANEL = "A local memory"
 
@@ -27,6 +29,12 @@ def mcp(
 
     if local or data_dir or agent or not any(chosen(url, api_key, None)):
         # The descriptor stays open, and so the server running, until this process ends.
-        bridge.run(running.attach(data_dir, agent)[0])
+        connection = running.attach(data_dir, agent)[0]
+        if not agent:
+            from fernery.companion.destination import Destination
+
+            with suppress(OSError):
+                Destination(str(data_dir or "")).announce(connection.url, connection.api_key)
+        bridge.run(connection)
     else:
         bridge.run(Connection.find(url, api_key))

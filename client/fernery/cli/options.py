@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from fernery.connection import DEFAULT_URL
+from fernery.profiles import DEFAULT_URL
 
 _PANEL = "Connection"
 

@@ -10,9 +10,8 @@ from typer import Argument, Option
 from fernery.cli.options import AsJson, or_stdin
 from fernery.cli.output import show, show_json, show_table, warn
 from fernery.client import Client
-from fernery.connection import DEFAULT_URL
 from fernery.errors import FerneryError, NotConfigured
-from fernery.profiles import Profile, Profiles
+from fernery.profiles import DEFAULT_URL, Profile, Profiles
 
 app = typer.Typer(help="Save servers and keys under names.", no_args_is_help=True)
 

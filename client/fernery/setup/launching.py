@@ -10,10 +10,10 @@ from typing import Self
 
 from fernery import running
 from fernery.client import Client
-from fernery.connection import Connection, chosen
+from fernery.connection import Connection
 from fernery.errors import NotConfigured, Unavailable
 from fernery.files import config_folder
-from fernery.profiles import Profile, Profiles
+from fernery.profiles import Profile, Profiles, chosen
 
 _PROGRAM = [sys.executable, "-P", "-m", "fernery"]
 

@@ -11,6 +11,19 @@ class Tools:
     def call(self, tool: str, /, **arguments: Any) -> Result[Any]:
         raise NotImplementedError
 
+    def companion_anchors(
+        self, repository: str, **more: Unpack[options.CompanionAnchorsOptions]
+    ) -> Result[replies.Anchors]:
+        """The files, functions and commits that a repository's memories point at."""
+        return self.call("companion_anchors", repository=repository, **more)
+
+    def companion_context(
+        self, repository: str, **more: Unpack[options.CompanionContextOptions]
+    ) -> Result[replies.Briefing]:
+        """The rules, memories and skills that a coding agent should be given now, within a
+        budget."""
+        return self.call("companion_context", repository=repository, **more)
+
     def answer(self, query: str, **more: Unpack[options.AnswerOptions]) -> Result[replies.Answer]:
         """Answer a question from memory: a fact, who, when, a list or a count. Cites its
         memories, shows conflicts, and says when memory does not know."""
@@ -44,6 +57,13 @@ class Tools:
         """Count memories by type, collection and status, and show the state of the index and
         how varied the memories are."""
         return self.call("memory_stats", **more)
+
+    def companion_report(
+        self, repository: str, events: Sequence[options.Report]
+    ) -> Result[replies.Reported]:
+        """Record what was injected, learned, compressed or checked. Each event stands alone:
+        those before a refused one are kept."""
+        return self.call("companion_report", repository=repository, events=events)
 
     def add(self, text: str, **more: Unpack[options.AddOptions]) -> Result[replies.Added]:
         """Remember one fact, event or rule. It can be recalled at once. Saying it again stores

@@ -2,6 +2,8 @@
 
 READS = frozenset(
     [
+        "companion_anchors",
+        "companion_context",
         "memory_answer",
         "memory_context",
         "memory_get",
@@ -32,6 +34,7 @@ READS = frozenset(
 )
 WRITES = frozenset(
     [
+        "companion_report",
         "memory_add",
         "memory_add_conversation",
         "memory_add_many",

@@ -83,6 +83,28 @@ class MemoryFields(TypedDict, total=False):
     """False keeps keys, tokens and passwords as given."""
 
 
+class CompanionAnchorsOptions(TypedDict, total=False):
+    id: str | None
+    """Only this memory's."""
+
+
+class CompanionContextOptions(TypedDict, total=False):
+    starting: bool
+    """Adds the standard rules and the latest work."""
+    prompt: str
+    failure: str
+    """A failure's signature, to get its lesson alone."""
+    intent: Literal["read", "edit", "debug", "discover"] | None
+    """Read from the prompt if omitted."""
+    boosts: Mapping[str, float]
+    tokens: int
+    """Mandatory rules may exceed it."""
+    fill: float
+    """How full the context is."""
+    seen: Sequence[str]
+    """What is in the context already."""
+
+
 class AnswerOptions(Filters, total=False):
     outside_knowledge: bool
     """Let the language model add what it knows, marked as such."""
@@ -122,6 +144,10 @@ class RecallOptions(Filters, total=False):
     """Reorder with a cross-encoder; slower."""
     explain: bool
     """Show each stage, and each score by part."""
+    intent: Literal["read", "edit", "debug", "discover"] | None
+    """For coding: favours the kinds that suit it."""
+    boosts: Mapping[str, float] | None
+    """Added to scores by kind or type: {"lesson": 2}."""
     topic: str | None
     """Keeps to this topic from memory_describe."""
     beam: int | None
@@ -131,6 +157,36 @@ class RecallOptions(Filters, total=False):
 class StatsOptions(Filters, total=False):
     diagnostics: bool
     """False gives only the counts, sooner."""
+
+
+class Report(TypedDict, total=False):
+    id: Required[str]
+    """An event that is sent again counts once."""
+    kind: Required[Literal["injected", "lesson", "work", "compressed", "snapshot", "checked"]]
+    at: Required[str | date]
+    session: str
+    subject: str
+    """The command; for `work`, what was asked."""
+    outcome: str
+    """A lesson's error, or how the work ended."""
+    signature: str
+    """The same for each time that a failure recurs."""
+    instead: str
+    """The command that worked, if it was another."""
+    steps: Sequence[str]
+    """The commands that were run."""
+    files: Sequence[str]
+    """Those that were edited."""
+    anchors: Sequence[str]
+    digests: Mapping[str, str]
+    """Each anchor's code now; empty if it is gone."""
+    ids: Sequence[str]
+    """What was injected, or verified."""
+    strategy: str
+    tokens_before: int
+    tokens_after: int
+    before: str
+    after: str
 
 
 class AddOptions(MemoryFields, total=False):

@@ -3,6 +3,18 @@
 from typing import Any, NotRequired, TypedDict
 
 
+class Anchors(TypedDict):
+    anchors: list[str]
+
+
+class Briefing(TypedDict):
+    context: str
+    rules: str
+    ids: list[str]
+    receipts: list[str]
+    tokens: int
+
+
 class Item(TypedDict):
     name: str
     ids: list[str]
@@ -230,6 +242,10 @@ class Stats(TypedDict):
     unembedded: int
     pending_jobs: int
     diagnostics: NotRequired[Diagnostics]
+
+
+class Reported(TypedDict):
+    recorded: int
 
 
 class Added(TypedDict):

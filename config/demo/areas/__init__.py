@@ -11,6 +11,7 @@ from config.demo.areas import (
     changes,
     chat,
     claims,
+    companion,
     conversations,
     decisions,
     files,
@@ -42,5 +43,6 @@ AREAS: list[tuple[str, Callable[[Client], None]]] = [
     ("skills", skills.fill),
     ("listings", listings.fill),
     ("installed", installed.fill),
+    ("companion", companion.fill),
     ("use", use.fill),
 ]

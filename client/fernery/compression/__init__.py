@@ -1,0 +1,1 @@
+"""Shrinking a command's output for a model, without losing an error."""

@@ -1,0 +1,1 @@
+"""What coding agents are told, and what is learned from them."""
