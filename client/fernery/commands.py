@@ -74,7 +74,16 @@ def kind_of(command: str) -> str:
     every = pipelines(command)
     # What prints a file among other things must still arrive whole.
     shown = [s[0] for s in every if _kind(s[0]) == "file" and s[0][0] not in ("echo", "printf")]
-    return "file" if shown else _kind(main_words(command))
+    if shown or re.search(r"(?:\bxargs|-exec|\bdo)(?: -\S+)* (?:cat|head|tail)\b", command[:4000]):
+        return "file"
+    return _kind(main_words(command))
+
+
+def is_mixed(command: str) -> bool:
+    """It shows a search, a listing or history beside output of another kind."""
+    firsts = [stages[0] for stages in pipelines(command)]
+    shown = {_kind(each) for each in firsts if _only_looks(each)} & {"grep", "listing", "git"}
+    return bool(shown - {kind_of(command)})
 
 
 def only_looks(command: str) -> bool:

@@ -140,6 +140,25 @@ def test_each_shape_keeps_what_matters(text, command, kind, kept):
     )
 
 
+@pytest.mark.parametrize(
+    ("command", "text", "kept"),
+    [
+        ("grep -n -A300 x a.py", rows("{n}-    x = a / {word}"), "\n1-    x = a / bb\n"),
+        ("git diff; ruff check", "diff --git a/x b/x\n+new\n" + rows("+line {n}"), "+new"),
+        ("git commit", rows("ok {n}") + "FAIL a.test.js\n" + rows("ok {n}"), "FAIL a.test.js"),
+        (
+            "git log -p",
+            rows("commit {n}\n\n    Say {n}\ndiff --git a/x b/x\n@@\n" + "+a\n" * 900, 3),
+            "commit 2\n    Say 2",
+        ),
+        ("make", "a" * 200_000 + "\nerror: after one long word", "error: after"),
+    ],
+    ids=lambda each: each[:12],
+)
+def test_output_that_is_not_of_its_commands_usual_form_keeps_its_sense(command, text, kept):
+    assert kept in short(text, command).text
+
+
 def test_a_repeat_shows_the_difference_and_a_full_context_less():
     text = rows("./src/{word}/file{n}.py")
     assert short(text, "find .", previous=text).text.startswith("Same as the last run")
@@ -150,7 +169,7 @@ def test_a_repeat_shows_the_difference_and_a_full_context_less():
 
 
 @pytest.mark.parametrize(
-    "command", ["cat a.py", "sed -n 1,400p a.py; pytest", "git show HEAD:a.py"]
+    "command", ["cat a.py", "sed -n 1,400p a.py; pytest", "git show HEAD:a.py", "ls | xargs cat"]
 )
 def test_a_file_that_was_asked_for_arrives_whole(command):
     assert short(rows("line {n} of the file"), command) is None

@@ -1,13 +1,15 @@
 """Which runs of commands make a lesson, and which repository a folder is."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
-from fernery.companion import lessons, repository, shell
+from fernery.companion import hook, lessons, repository, shell, worker
 from fernery.companion.destination import Destination
 from fernery.companion.moment import Moment
-from fernery.companion.session import Session
+from fernery.companion.session import Session, opened
 from fernery.companion.settings import Settings
 from tests.support.companion import git, make_repository
 
@@ -27,6 +29,12 @@ def moment(companion_home, tmp_path):
         ("pytest tests/a.py", ["make db", "pytest -k other"], None),
         ("grep -r nothing .", ["make db", "grep -r nothing ."], None),
         ("pytest", [*(f"make {n}" for n in "abcdefg"), "pytest"], None),
+        ("pytest", ["pytest --version", "pytest --collect-only", "pytest -q unit"], None),
+        ("cargo test -p a", ["cargo test -p b"], None),
+        ("npm test", ["npm test -- cart"], None),
+        ("python -c 'import a'", ["python -c 'import b'"], None),
+        ("python - <<E\na\nE", ["make db", "python - <<E\nb\nE"], None),
+        ("python -c 'import a'", ["make a", "python -c 'import a'"], ("", ["make a"])),
         ("pytest tests/a.py", ["make db", "git status", "pytest"], ("", ["make db"])),
         ("pytest", ["uv run pytest"], ("uv run pytest", [])),
         ("pytest", ["TZ=UTC pytest"], ("TZ=UTC pytest", [])),
@@ -82,6 +90,58 @@ def test_a_failure_behind_a_pipe_is_no_remedy(moment):
     moment.given = {"command": "pytest --no-header | tail -3"}
     shell.after(moment, {"stdout": "KeyError: 'a'\n1 failed in 0.1s"})
     assert not moment.destination.waiting("captured")
+
+
+def test_a_commit_message_is_no_failure(moment):
+    moment.given = {"command": "git commit -m 'Fix 2 errors\n\nWhy'"}
+    shell.after(moment, {"stdout": "[main 3f2a9c1] Fix 2 errors"})
+    assert not moment.session.failures
+
+
+def test_a_caught_failure_is_noticed_without_a_line_break_and_told_if_out_of_sight(
+    moment, tmp_path
+):
+    moment.given = {"command": "make"}
+    (kept := tmp_path / "kept").write_text(f"{'x' * 3_000_000}{shell.FAILED}\n")
+    shell.after(moment, {"stdout": "x", "persistedOutputPath": str(kept)})
+    assert (shell.FAILED in moment.context[0], len(moment.session.failures)) == (True, 1)
+
+
+def test_a_hook_that_runs_out_of_time_still_tells_of_the_failure(companion_home, tmp_path):
+    (kept := tmp_path / "kept").write_text(shell.FAILED)
+    said = {"hook_event_name": "PostToolUse", "session_id": "1", "cwd": str(tmp_path)}
+    said |= {"tool_name": "Bash", "tool_input": {"command": "make"}}
+    said["tool_response"] = {"persistedOutputPath": str(kept)}
+    program = (
+        "import signal; from fernery.companion import hook, shell; hook.DEADLINE_SECONDS = 60\n"
+        "shell._whole_output = lambda _: signal.raise_signal(signal.SIGALRM); hook.run(['--local'])"
+    )
+    told = subprocess.check_output([sys.executable, "-c", program], input=json.dumps(said).encode())
+    assert shell.FAILED in json.loads(told)["hookSpecificOutput"]["additionalContext"]
+
+
+def test_code_that_cannot_be_read_costs_a_note_only_its_anchors(moment, monkeypatch):
+    monkeypatch.setattr(worker.Code, "anchors_of", lambda *_: 1 / 0)
+    moment.report("work", edits={"a.py": ["own_code"]})
+    worker.work(moment.destination)
+    [ready] = moment.destination.waiting("ready")
+    assert ("a.py" in ready.read_text(), "own_code" in ready.read_text()) == (True, False)
+
+
+def test_a_profile_with_another_key_has_another_queue(companion_home, monkeypatch):
+    monkeypatch.setenv("FERNERY_PROFILE", "work")
+    keys = iter("ab")
+    monkeypatch.setattr("fernery.profiles.chosen", lambda *_: (None, next(keys)))
+    assert Destination(None).folder != Destination(None).folder
+
+
+def test_an_edit_in_an_ignored_folder_is_not_noted(companion_home, tmp_path):
+    (companion_home / "companion.toml").write_text(f"ignore = ['{tmp_path}/acme']")
+    said = {"session_id": "1", "cwd": str(tmp_path), "hook_event_name": "PostToolUse"}
+    for name in ("acme/a.py", "b.py"):
+        hook.respond(said | {"tool_name": "Write", "tool_input": {"file_path": name}}, ["--local"])
+    with opened("1 ") as session:
+        assert list(session.edits) == ["b.py"]
 
 
 def test_worktrees_share_a_collection_and_namesakes_do_not(tmp_path):

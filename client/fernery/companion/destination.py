@@ -26,7 +26,7 @@ class Destination:
             address = (url or profiles.DEFAULT_URL).strip().rstrip("/")
             self._server, self.arguments = profiles.Profile(address, key.strip()), []
             # What one account captured is never sent with another's key.
-            name = f"{address} {os.environ.get('FERNERY_PROFILE') or key}"
+            name = f"{address} {key}"
         else:
             self.arguments = ["--data-dir", data_dir] if data_dir else ["--local"]
             name = os.path.realpath(data_dir) if data_dir else ""

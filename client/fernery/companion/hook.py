@@ -23,12 +23,13 @@ EVENTS = {
 }
 """Each is loaded only when it is needed."""
 _OPENCODES = {"PruneInputs": "tools.prune"}
+_begun: dict[str, list[str]] = {}
 
 
 def run(arguments: list[str]) -> NoReturn:
     """Never fails, since a host takes a failing hook for a refusal."""
     try:
-        signal.signal(signal.SIGALRM, lambda *_: os._exit(0))
+        signal.signal(signal.SIGALRM, _give_way)
         signal.setitimer(signal.ITIMER_REAL, DEADLINE_SECONDS)
         reply = respond(json.loads(sys.stdin.buffer.read(INPUT_BYTES)), arguments)
         signal.setitimer(signal.ITIMER_REAL, 0)
@@ -41,7 +42,20 @@ def run(arguments: list[str]) -> NoReturn:
         os._exit(0)
 
 
+def _give_way(*_: object) -> NoReturn:
+    """What was ready to be said still is, such as that a command failed."""
+    try:
+        for event, context in _begun.items():
+            told = {"hookEventName": event, "additionalContext": "\n".join(context)}
+            if context:
+                print(json.dumps({"hookSpecificOutput": told}), flush=True)
+    finally:
+        os._exit(0)
+
+
 def respond(said: dict[str, Any], arguments: list[str]) -> dict[str, Any]:
+    from pathlib import Path
+
     from fernery.companion import repository, session, settings
     from fernery.companion.destination import from_arguments
     from fernery.companion.moment import Moment
@@ -58,9 +72,11 @@ def respond(said: dict[str, Any], arguments: list[str]) -> dict[str, Any]:
     with session.opened(f"{said['session_id']} {said.get('agent_id', '')}") as kept:
         kept.folder = kept.folder or said["cwd"]
         found = repository.find(kept.folder)
-        if any(chosen.ignores(f) for f in (kept.folder, said["cwd"])):
+        file = str(Path(said["cwd"], (said.get("tool_input") or {}).get("file_path") or ""))
+        if any(chosen.ignores(f) for f in (kept.folder, said["cwd"], file)):
             return {}
         moment = Moment(said, chosen, found, kept, destination)
+        _begun[event] = moment.context
         module, _, function = handler.partition(".")
         getattr(import_module(f"fernery.companion.{module}"), function)(moment)
     destination.wake_worker()

@@ -18,7 +18,13 @@ _DIAGNOSTIC = re.compile(
 _VARYING = re.compile(
     r"/(?:private/|var/)?(?:tmp|folders)/\S+|0x[0-9a-f]+|\b[0-9a-f]{7,}\b|(?<![\w.])\d[\d.]*"
 )
-_FILTERS = ("-k", "-t", "-run", "--filter", "--grep", "--testNamePattern")
+_FILTERS = ("-k", "-t", "-m", "-p", "-run", "--", "--filter", "--grep", "--testNamePattern")
+_QUIET = re.compile(r"-[qvxs]+|--(?:quiet|verbose|tb=.*|(?:no-)?color.*)")
+_DOING_LESS = re.compile(
+    r"-h|--(?:help|version|dry-run|co|collect-only|no-run|list|lf|last-failed|"
+    r"(?:deselect|ignore|filter|grep|package)(?:=.*)?)"
+)
+_INLINE = re.compile(r"<<|\b(?:python[\d.]*|node|ruby|perl|(?:ba|z)?sh|psql)\b.* -[ce] ")
 
 
 def worded(command: str, root: str) -> str:
@@ -107,17 +113,20 @@ def _is_routine(command: str) -> bool:
 def _essence(command: str) -> list[object]:
     """Without what only changes how much is shown."""
     doing = [s[0] for s in commands.pipelines(command) if not commands.only_looks(" ".join(s[0]))]
-    quiet = re.compile(r"-[qvxs]+|--(?:quiet|verbose|tb=.*|(?:no-)?color.*)")
     prefix = command.partition(doing[0][0])[0] if doing else ""
     return [
         prefix.rpartition("&&")[2].split(),
-        [[w for w in each if not quiet.fullmatch(w)] for each in doing],
+        [[w for w in each if not _QUIET.fullmatch(w)] for each in doing],
     ]
 
 
 def _does_the_same(worked: str, failed: str, error: str) -> bool:
     """Passing a narrower or a different run says nothing of the one that failed."""
     one, other = commands.main_words(worked), commands.main_words(failed)
+    if any(_DOING_LESS.fullmatch(word) for word in set(one) - set(other)):
+        return False
+    if _INLINE.search(failed[:300]):
+        return commands.family(one) == commands.family(other) and failed in worked
     if commands.family(one) == commands.family(other):
         mine, theirs = _targets(one), _targets(other)
         is_whole = not mine and commands.kind_of(worked) in ("tests", "build")
@@ -134,5 +143,10 @@ def _targets(words: list[str]) -> set[str]:
         for before, word in pairwise(words)
         if word[0] != "-"
         and word not in named
-        and (before[0] != "-" or before in _FILTERS or re.search(r"/|\.\w{1,4}(::|$)", word))
+        and (
+            before[0] != "-"
+            or before in _FILTERS
+            or _QUIET.fullmatch(before)
+            or re.search(r"/|\.\w{1,4}(::|$)", word)
+        )
     } - {".", ""}

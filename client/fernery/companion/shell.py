@@ -1,6 +1,8 @@
 """A shell command, before it runs and after."""
 
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,18 +38,25 @@ def after(moment: Moment, response: dict[str, Any]) -> None:
     command = moment.given["command"].removesuffix(_CATCH)
     if response.get("interrupted") or response.get("isImage") or response.get("backgroundTaskId"):
         return
+    is_caught = _end_of_output(response).rstrip().endswith(FAILED)
+    if is_caught and response.get("persistedOutputPath"):
+        # The host shows only the beginning of such output, and takes it for a success.
+        moment.remark("exit status", FAILED)
     text = _whole_output(response)
     if moment.settings.compress and text and len(text) > _SHORTEST:
         _shrink(moment, command, text, response)
     text = text or response.get("stdout") or ""
-    if (
-        response.get("exit_code")
-        or FAILED in text[-200:].splitlines()
-        or _hides_failure(command, text)
-    ):
+    if response.get("exit_code") or is_caught or _hides_failure(command, text):
         lessons.note_failure(moment, command, text.replace(FAILED, ""))
     else:
         lessons.note_success(moment, command)
+
+
+def _end_of_output(response: dict[str, Any]) -> str:
+    with suppress(OSError), Path(response.get("persistedOutputPath") or "").open("rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - 200, 0))
+        return file.read().decode(errors="replace")
+    return str(response.get("stdout") or "")[-200:]
 
 
 def _whole_output(response: dict[str, Any]) -> str | None:
@@ -63,6 +72,8 @@ def _hides_failure(command: str, text: str) -> bool:
     """After `| tail` or `; echo`, the status is no longer the program's."""
     if not re.search(r"[|;\n]", command) or commands.only_looks(command):
         return False
+    if commands.kind_of(command) == "git":  # It repeats a message such as "Fix 2 errors".
+        return bool(re.search(r"(?m)^(?:error|fatal): ", text))
     return bool(
         re.search(
             r"(?m)\b[1-9]\d* (?:failed|errors?)\b|^FAIL|^\w*Error: |\berror\b[^:\n]{0,9}: ", text

@@ -6,7 +6,8 @@ import os
 import sqlite3
 import sys
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -27,14 +28,14 @@ UPLOADED_CHARS = 100_000
 IDLE_DAYS = 30
 _LINGER_SECONDS = 3
 _BATCH = 20
-_REFUSED = (errors.InvalidArgument, errors.TooLarge, errors.Conflict, errors.NotFound)
+_REFUSED = (errors.InvalidArgument, errors.TooLarge, errors.Conflict)
 _LEARNED = ("lesson", "work")
 
 
 def work(destination: Destination) -> None:
     chosen = settings.load()
     for path in destination.waiting("captured"):
-        with suppress(ValueError, LookupError):
+        with _noting_errors():
             item = _prepared(json.loads(path.read_bytes()), chosen)
             kind = item["event"]["kind"]
             # A check is made of the code as it is when it is sent, so one will do.
@@ -57,17 +58,28 @@ def work(destination: Destination) -> None:
             destination.note_trouble(error.message)
 
 
+@contextmanager
+def _noting_errors() -> Iterator[None]:
+    """A fault that would recur with one event must not hold up those behind it."""
+    try:
+        yield
+    except Exception as error:
+        swap_in(state_folder() / "last-error.txt", repr(error).encode(errors="replace"))
+
+
 def _prepared(item: dict[str, Any], chosen: settings.Settings) -> dict[str, Any]:
     repository, event = Repository(Path(item["root"]), item["repository"]), item["event"]
     if event["kind"] == "checked" and chosen.graph and repository.is_git:
-        _refresh_graph(repository)
+        with _noting_errors():
+            _refresh_graph(repository)
     edits = event.pop("edits", None) or dict.fromkeys(event.get("files", ()), ())
     event["files"] = [path for path in edits if len(path) <= 500]
     if chosen.anchors and edits:
-        code = Code(repository)
-        event["anchors"] = code.anchors_of(edits) + code.head()
-        # The turn goes on after a lesson, so its code is taken at the turn's end.
-        event["digests"] = code.digests(event["anchors"]) if event["kind"] == "work" else {}
+        with _noting_errors():
+            code = Code(repository)
+            event["anchors"] = code.anchors_of(edits) + code.head()
+            # The turn goes on after a lesson, so its code is taken at the turn's end.
+            event["digests"] = code.digests(event["anchors"]) if event["kind"] == "work" else {}
     for name in ("subject", "outcome", "instead"):
         event[name] = _sendable(event.get(name, ""), 500)
     for name in ("before", "after"):
@@ -100,9 +112,10 @@ def _send_all(client: Client, paths: list[Path]) -> None:
         every = list(group)
         for item in (items[path] for path in every if items[path]["event"]["kind"] == "checked"):
             names = client.call("companion_anchors", repository=repository).data["anchors"]
-            root = Path(item["root"])
-            found = Code(Repository(root, repository)).digests(names) if root.is_dir() else {}
-            item["event"]["digests"] = found
+            root, item["event"]["digests"] = Path(item["root"]), {}
+            with _noting_errors():
+                if root.is_dir():
+                    item["event"]["digests"] = Code(Repository(root, repository)).digests(names)
         for first in range(0, len(every), _BATCH):
             _send(client, repository, {p: items[p]["event"] for p in every[first : first + _BATCH]})
 

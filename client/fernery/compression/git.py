@@ -55,7 +55,11 @@ def _differences(selection: Selection) -> None:
     files = []
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         first = next((n for n in range(start, end) if lines[n].startswith("@@")), end)
-        changed = [n for n in range(first, end) if lines[n].startswith(("+", "-", "@@", "commit "))]
+        last = next((n for n in range(first, end) if lines[n].startswith("commit ")), end)
+        changed = [n for n in range(first, last) if lines[n].startswith(("+", "-", "@@"))]
+        # The next commit's id and subject stay, or its changes would pass for this one's.
+        selection.keep([last] * (last < end))
+        selection.keep([n for n in range(last, end) if lines[n].startswith("    ")][:1])
         files.append((start, first, changed))
     room = selection.most(300)
     shares = {}

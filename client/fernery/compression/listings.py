@@ -18,7 +18,10 @@ def matches(selection: Selection) -> None:
         if found := MATCH.match(line):
             files.setdefault(found[1], []).append(place)
     if sum(map(len, files.values())) < len(selection.lines) / 2:
-        names(selection)
+        if _are_paths(selection.lines):
+            names(selection)
+        else:
+            _in_one_file(selection)
         return
     lines, most = selection.lines, selection.most(50)
     # The lines around a match go before any match does.
@@ -40,6 +43,17 @@ def matches(selection: Selection) -> None:
     selection.marks_gaps = False
 
 
+def _are_paths(lines: list[str]) -> bool:
+    return sum(bool(re.fullmatch(r"[^\s:]+", line)) for line in lines) > 0.8 * len(lines)
+
+
+def _in_one_file(selection: Selection) -> None:
+    """Such lines name no file, and are code or text that must keep its form."""
+    selection.keep(range(most := selection.most(100)))
+    if (rest := len(selection.lines) - most) > 0:
+        selection.note(most, f"({rest} more lines)")
+
+
 def names(selection: Selection) -> None:
     """Paths are gathered by folder, and a long form is cut to its names."""
     if sum(bool(_BRANCH.search(line)) for line in selection.lines) > len(selection.lines) / 2:
@@ -53,7 +67,8 @@ def names(selection: Selection) -> None:
         elif line and place not in selection.errors and not line.startswith("total "):
             long_form = _LONG_FORM.match(line)
             path = long_form[1] + "/" * (line[0] == "d") if long_form else line
-            folder, _, name = path.rpartition("/") if not long_form else ("", "", path)
+            is_path = not long_form and "  " not in line
+            folder, _, name = path.rpartition("/") if is_path else ("", "", " ".join(path.split()))
             folders.setdefault(folder or heading, []).append(name)
     depth = 8
     while len(folders) > selection.most(60) and depth > 1:

@@ -13,11 +13,11 @@ _VERDICT = re.compile(
     r"^\s*\d+ (?:passing|pending)|^(?:Tests?|Test Suites|Test Files):? |^Ran \d+ |^test result|"
     r"^[#ℹ] (?:tests|pass) |^[=\s]*\d+ passed|^OK\b"
 )
-_WARNING = re.compile(r"(?i)\bwarn(?:ing)?\b|\w+Warning\b|\bdeprecated\b|vulnerabilit")
+_WARNING = re.compile(r"(?i)\bwarn(?:ing)?\b|\wWarning\b|\bdeprecated\b|vulnerabilit")
 _OUTCOME = re.compile(
     r"(?i)^\s*(?:successfully|added \d|removed \d|changed \d|installed \d|finished)"
 )
-_DETAIL = re.compile(r"^\s*(?:-->|= (?:help|note):|help:|note:)|\^+-* \S|: note: |^ {2}\S")
+_DETAIL = re.compile(r"^\s*(?:-->|= (?:help|note):|help:|note:)|\^-* \S|: note: |^ {2}\S")
 _FRAME = re.compile(r'^\s+(?:File "|at |\d+: )')
 _COVERED = re.compile(r"^\s*\S+[\s|]+(?:\d+\s+){0,4}(\d+(?:\.\d+)?)(?:%|\s*\|)")
 

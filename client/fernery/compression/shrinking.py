@@ -11,7 +11,8 @@ SHORT_CHARS = 2_000
 """Output up to this long is never touched; with a full context, up to half of it."""
 
 _TIMING = re.compile(
-    r"\d+(?:\.\d+)? ?(?:ms|s|sec\w*)\b|0x[0-9a-f]{6,}|\d\d:\d\d:\d\d(?:[.,]\d+)?|duration_ms.*"
+    r"(?<!\d)\d+(?:\.\d+)? ?(?:ms|s|sec\w*)\b|0x[0-9a-f]{6,}|"
+    r"\d\d:\d\d:\d\d(?:[.,]\d+)?|duration_ms.*"
 )
 _CONTENT = ("grep", "listing", "git")
 _WORTH_IT = 0.9
@@ -39,8 +40,10 @@ def shrink(
     if is_short(text, fill) or kind == "file" or "\0" in text:
         return None
     lines, room = cleaned(text), 1 - 0.7 * fill
-    kind = kind or _sniffed(lines)
-    selection = Selection(lines, room=room, is_content=kind in _CONTENT)
+    # `git commit` prints what its hooks do, and that is no content.
+    is_running = kind == "git" and not commands.only_looks(command)
+    kind = "" if commands.is_mixed(command) else kind or _sniffed(lines)
+    selection = Selection(lines, room=room, is_content=kind in _CONTENT and not is_running)
     if outline := shapes.outline_of_json(text, selection.most(5)):
         # Its error lines are in the outline, as values. A line of JSON may be the whole of it.
         kind, out = "json", [outline]
