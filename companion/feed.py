@@ -35,10 +35,8 @@ def totals(events: QuerySet[Event]) -> dict[str, int]:
 
     return events.aggregate(
         saved=Sum(F("tokens_before") - F("tokens_after"), filter=of("compressed"), default=0),
-        whole=Sum("tokens_before", filter=of("compressed"), default=0),
-        shortened=Count("pk", filter=of("compressed")),
         injected=Sum("tokens_after", filter=of("injected"), default=0),
-        lessons=Count("pk", filter=of("lesson") & ~Q(memories=[])),
+        lessons=Count("memories", distinct=True, filter=of("lesson") & ~Q(memories=[])),
         notes=Count("pk", filter=of("work") & ~Q(memories=[])),
     )
 

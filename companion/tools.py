@@ -18,18 +18,20 @@ class Anchors(TypedDict):
     anchors: list[str]
 
 
-def _no_model(caller: Caller) -> bool:
-    return False
+def _for_programs(caller: Caller) -> bool:
+    return caller.door == "rest"
 
 
-@tool(title="Brief a coding agent", capability="read", applies=_no_model)
+@tool(title="Brief a coding agent", capability="read", applies=_for_programs)
 def companion_context(caller: Caller, args: ContextArguments) -> Reply[briefing.Briefing]:
     """The rules, memories and skills that a coding agent should be given now, within a budget."""
     made = briefing.brief(caller, args)
     return Reply(made["context"] or "Nothing relevant.", made)
 
 
-@tool(title="Report on a coding agent", capability="write", effect=Effect.ADDS, applies=_no_model)
+@tool(
+    title="Report on a coding agent", capability="write", effect=Effect.ADDS, applies=_for_programs
+)
 def companion_report(caller: Caller, args: ReportArguments) -> Reply[Reported]:
     """Record what was injected, learned, compressed or checked. Each event stands alone: those
     before a refused one are kept."""
@@ -37,7 +39,7 @@ def companion_report(caller: Caller, args: ReportArguments) -> Reply[Reported]:
     return Reply(f"Recorded {counted(count, 'event', 'events')}.", Reported(recorded=count))
 
 
-@tool(title="List anchors", capability="read", applies=_no_model)
+@tool(title="List anchors", capability="read", applies=_for_programs)
 def companion_anchors(caller: Caller, args: AnchorsArguments) -> Reply[Anchors]:
     """The files, functions and commits that a repository's memories point at."""
     names = anchors.names_in(caller, args.repository, args.id)

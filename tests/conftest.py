@@ -42,6 +42,7 @@ def pytest_collection_modifyitems(items):
         "walk",
         "test_serve",
         "test_wheels",
+        "test_backups",
         "test_uploads",
         "browser",
         "test_demo",

@@ -16,6 +16,7 @@ _UNLISTED = frozenset(
         "attachments",
         "author",
         "beam",
+        "boosts",
         "diagnostics",
         "entities",
         "evidence",

@@ -12,13 +12,13 @@ from pathlib import Path
 import jedi
 
 from benchmarks import report
-from benchmarks.companion.outputs import DJANGO
+from benchmarks.companion.outputs import DJANGO, run
 from benchmarks.targets import Check, at_least, at_most
 from fernery.code import building, store
 from fernery.code.graph import Graph
 
 _SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
-_EDITS = 50
+_ROUNDS, _EDITS = 5, 50
 
 
 @dataclass
@@ -32,9 +32,7 @@ class Build:
 class GraphResult:
     builds: list[Build]
     edit_seconds: float
-    """The median, for a file that is named."""
-    scan_seconds: float
-    """The median, when the edited file has to be found among all."""
+    """The median, with finding the edited file among all."""
     certain: int
     guessed: int
     sampled: int
@@ -49,39 +47,34 @@ def measure_graph(samples: int, source: Path = DJANGO) -> GraphResult:
         shutil.copytree(
             source, root / source.name, ignore=shutil.ignore_patterns("__pycache__", "locale")
         )
+        run("git", "git init -q && git add -A", root)
         paths = building.source_files(root)
         chance.shuffle(paths)
-        builds = [_build(root, paths[: round(len(paths) * share)]) for share in _SHARES]
+        parts = [paths[: round(len(paths) * share)] for share in _SHARES]
+        # The sizes take turns, so that a slow spell of the machine's befalls all alike.
+        rounds = [[_build(root, part) for part in parts] for _ in range(_ROUNDS)]
+        builds = [min(each, key=lambda build: build.seconds) for each in zip(*rounds, strict=True)]
         with closing(store.open_for_writing(Path(folder, "whole"))) as database:
             building.refresh(database, root)
-            named, found = list[float](), list[float]()
+            edits = []
             for path in paths[:_EDITS]:
-                for times in (named, found):
-                    (root / path).write_bytes((root / path).read_bytes() + b"\n")
-                    started = time.perf_counter()
-                    if times is named:
-                        building.update(database, root, [path])
-                    else:
-                        building.refresh(database, root)
-                    times.append(time.perf_counter() - started)
+                (root / path).write_bytes((root / path).read_bytes() + b"\n")
+                started = time.perf_counter()
+                building.refresh(database, root)
+                edits.append(time.perf_counter() - started)
             counts = _agreement(Graph(database), root, samples, chance)
-    return GraphResult(builds, statistics.median(named), statistics.median(found), *counts)
+    return GraphResult(builds, statistics.median(edits), *counts)
 
 
 def _build(root: Path, paths: list[str]) -> Build:
-    """The best of three, each into an empty file."""
-    times = []
-    for _ in range(3):
-        with (
-            tempfile.TemporaryDirectory() as f,
-            closing(store.open_for_writing(Path(f, "g"))) as database,
-        ):
-            started = time.perf_counter()
-            building.update(database, root, paths)
-            times.append(time.perf_counter() - started)
-    return Build(
-        len(paths), sum((root / path).stat().st_size for path in paths) // 1024, min(times)
-    )
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(store.open_for_writing(Path(folder, "graph"))) as database,
+    ):
+        started = time.perf_counter()
+        building.update(database, root, paths)
+        seconds = time.perf_counter() - started
+    return Build(len(paths), sum((root / path).stat().st_size for path in paths) // 1024, seconds)
 
 
 def _agreement(graph: Graph, root: Path, samples: int, chance: random.Random) -> list[int]:
@@ -119,11 +112,13 @@ def check_graph(result: GraphResult) -> list[Check]:
 
 
 def graph_table(result: GraphResult) -> str:
-    rows: list[list[report.Cell]] = [[b.files, b.kilobytes, b.seconds] for b in result.builds]
+    rows: list[list[report.Cell]] = [
+        [b.files, b.kilobytes, f"{b.seconds:.2f}"] for b in result.builds
+    ]
     return (
         f"{report.table(['Files', 'KB', 'Seconds'], rows)}\n\n"
-        f"One edit: {result.edit_seconds * 1000:.1f} ms, or {result.scan_seconds * 1000:.1f} ms "
-        f"with finding it. Calls: {result.certain:,} certain, {result.guessed:,} guessed. Of "
+        f"One edit: {result.edit_seconds * 1000:.1f} ms. "
+        f"Calls: {result.certain:,} certain, {result.guessed:,} guessed. Of "
         f"{result.sampled} sampled, jedi agrees on {result.agreed} and cannot resolve "
         f"{result.unresolved_by_jedi}."
     )

@@ -236,6 +236,15 @@ _PLACES = (
         _header_kind,
     ),
     _Rule(
+        ("mysql", "mariadb", " login ", "sshpass "),
+        re.compile(
+            r"(?:\b(?:mysql|mariadb)[\w-]{0,10} [^\n|;&]{0,200}?(?<= )-p"
+            r"|\b(?:(?:docker|podman|az) login|sshpass) (?:[^\n|;&]{0,200}? )??-p )"
+            r"[\"']?(?P<secret>[^\s\"']+)"
+        ),
+        _unless_placeholder("password"),
+    ),
+    _Rule(
         ("curl ",),
         re.compile(r" (?:-u|--user)[ =][\"']?[\w.@-]++:(?!\d+\b)(?P<secret>[^\s\"']+)"),
         _unless_placeholder("password"),

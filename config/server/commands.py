@@ -5,24 +5,19 @@ The client loads this module on every run, so Django is imported only inside the
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from pathlib import Path
+from contextlib import redirect_stdout
 from typing import Annotated
 
 import typer
 
-from config.server.console import StartError, one_line, say
+from config.server import care
+from config.server.entering import DataDir, one_line_errors, with_django
 
 PANEL = "Server"
 LOCAL_EMAIL = "local@fernery.invalid"
 SCHEMA_COMMANDS = {"makemigrations", "showmigrations", "sqlmigrate", "dbshell", "check", "help"}
 """Django commands that must see the schema as it is, not migrated first."""
 
-DataDir = Annotated[
-    Path | None,
-    typer.Option(help="The data folder. Default: FERNERY_DATA_DIR, else your user data folder."),
-]
 Email = Annotated[str, typer.Option(help="The account's email address.")]
 
 
@@ -37,6 +32,8 @@ def register(app: typer.Typer) -> None:
     app.command(rich_help_panel=PANEL)(invite)
     app.command(rich_help_panel=PANEL)(delete_account)
     app.command(rich_help_panel=PANEL)(worker)
+    for command in (care.backup, care.restore, care.doctor, care.reindex):
+        app.command(rich_help_panel=PANEL)(command)
     passes_on = {"allow_extra_args": True, "ignore_unknown_options": True}
     app.command(rich_help_panel=PANEL, context_settings=passes_on)(manage)
 
@@ -54,7 +51,7 @@ def serve(
     from config.server import supervisor
 
     supervisor.exit_on_signals()
-    with _one_line_errors():
+    with one_line_errors():
         from config.server import serve, startup
 
         folder = startup.choose_folder(data_dir)
@@ -66,7 +63,7 @@ def worker(data_dir: DataDir = None) -> None:
     from config.server import supervisor
 
     supervisor.exit_on_signals()
-    with _one_line_errors():
+    with one_line_errors():
         from config.server import serve, startup
 
         serve.work(startup.choose_folder(data_dir))
@@ -88,7 +85,7 @@ def create_key(
 ) -> None:
     """Print a new API key, creating the account or the agent if it is missing."""
     chosen = None if capabilities is None else frozenset(capabilities.replace(",", " ").split())
-    with _django(data_dir), redirect_stdout(sys.stderr):
+    with with_django(data_dir), redirect_stdout(sys.stderr):
         from accounts.services import create_operator_key
         from agents_app.services.keys import create_operator_agent_key
 
@@ -101,7 +98,7 @@ def create_key(
 
 def local_key(email: str = "", agent: str = "", data_dir: DataDir = None) -> None:
     """Print the account that local programs use, and a new key: the owner's, if there is one."""
-    with _django(data_dir), redirect_stdout(sys.stderr):
+    with with_django(data_dir), redirect_stdout(sys.stderr):
         from accounts.models import User
         from accounts.services import create_operator_key
         from agents_app.services.keys import create_operator_agent_key
@@ -124,7 +121,7 @@ def rotate_key(
     data_dir: DataDir = None,
 ) -> None:
     """Print a twin of an API key, and let the old one expire after an overlap."""
-    with _django(data_dir), redirect_stdout(sys.stderr):
+    with with_django(data_dir), redirect_stdout(sys.stderr):
         from accounts.services.rotation import rotate_operator_key
 
         secret = rotate_operator_key(email=email, key=key, overlap_hours=overlap_hours)
@@ -140,7 +137,7 @@ def login_link(
     data_dir: DataDir = None,
 ) -> None:
     """Print a one-time sign-in link for an account."""
-    with _django(data_dir), redirect_stdout(sys.stderr):
+    with with_django(data_dir), redirect_stdout(sys.stderr):
         from accounts import services
         from config.server.serve import public_link
 
@@ -150,7 +147,7 @@ def login_link(
 
 def invite(email: Email, data_dir: DataDir = None) -> None:
     """Print a link that lets an address sign up, and mail it if mail is set up."""
-    with _django(data_dir), redirect_stdout(sys.stderr):
+    with with_django(data_dir), redirect_stdout(sys.stderr):
         from accounts.services import invitations
 
         invited = invitations.invite(email=email)
@@ -167,7 +164,7 @@ def delete_account(
     data_dir: DataDir = None,
 ) -> None:
     """Delete an account and erase all that it holds."""
-    with _django(data_dir):
+    with with_django(data_dir):
         from accounts.privacy.console import delete_by_address
 
         delete_by_address(email, force=force, confirm=lambda asked: yes or typer.confirm(asked))
@@ -181,28 +178,7 @@ def manage(context: typer.Context, data_dir: DataDir = None) -> None:
 
     arguments = context.args or ["help"]
     by_hand = arguments[0] in SCHEMA_COMMANDS or (arguments[0] == "migrate" and arguments[1:])
-    with _django(data_dir, migrate=not by_hand):
+    with with_django(data_dir, migrate=not by_hand):
         if arguments[0] == "dbshell":
             os.environ["PATH"] += f"{os.pathsep}{binaries.location() / 'bin'}"
         execute_from_command_line(["fernery manage", *arguments])
-
-
-@contextmanager
-def _django(data_dir: Path | None, *, migrate: bool = True) -> Iterator[None]:
-    from config.server import startup
-
-    with _one_line_errors(), startup.opened(startup.choose_folder(data_dir), migrate=migrate):
-        yield
-
-
-@contextmanager
-def _one_line_errors() -> Iterator[None]:
-    from django.core.exceptions import ImproperlyConfigured
-
-    from core.errors import FerneryError
-
-    try:
-        yield
-    except (StartError, ImproperlyConfigured, FerneryError) as error:
-        say(f"fernery: {one_line(error)}")
-        raise typer.Exit(1) from None

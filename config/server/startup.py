@@ -13,9 +13,10 @@ from django.db import connection
 from config import environment
 from config.folder import DataFolder
 from config.server import records
+from config.server.clients import connect
 from config.server.console import StartError, one_line
 from config.server.services import Services, embedded_services
-from config.server.upgrade import connect, upgrade
+from config.server.upgrade import upgrade
 
 # Requests and tasks are the unit of parallelism: thread pools inside numpy would only fight them
 # for cores, and an allocator arena for each thread would only hold memory.

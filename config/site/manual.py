@@ -17,7 +17,7 @@ from markdown_it.token import Token
 
 HOME = ""
 
-_PAGE = re.compile(r"(?:docs/)?([a-z-]+)\.md(#.*)?")
+_PAGE = re.compile(r"(?:docs/)?([a-z0-9-]+)\.md(#.*)?")
 _PART = re.compile(
     r"^\| (?:(?P<part>[^|\[]+) \| \|$|\[(?P<label>.+?)\]\(docs/(?P<name>.+?)\.md)", re.MULTILINE
 )

@@ -28,6 +28,13 @@ class Encrypting(Storage):
             stored.close()
             raise
 
+    def open_as_stored(self, name: str) -> "File[Any]":
+        """For a backup, in which an encrypted file stays so."""
+        return super().open(name)
+
+    def save_as_stored(self, name: str, content: IO[bytes]) -> None:
+        super().save(name, File(content, name))
+
     def rewrite(self, name: str, key: bytes | None) -> bool:
         """Store a file under this key, or under none. False if it already was."""
         with super().open(name) as stored:

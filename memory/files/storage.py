@@ -83,8 +83,8 @@ class DiskStorage(Encrypting, FileSystemStorage):
         finally:
             draft.unlink(missing_ok=True)
         # A row will say that the file exists, so its name must outlast a power cut too.
-        _sync(target.parent)
-        _sync(target.parent.parent)
+        sync_folder(target.parent)
+        sync_folder(target.parent.parent)
         return name
 
     @_disk_failures()
@@ -96,7 +96,7 @@ class DiskStorage(Encrypting, FileSystemStorage):
         super().delete(name)
 
 
-def _sync(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)

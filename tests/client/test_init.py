@@ -69,7 +69,7 @@ def test_every_host_is_set_up_once_and_put_back_exactly(sdk, owner, home):
     assert ("VS Code" in shown, '+ \t\t"fernery": {' in shown.replace("  +", "+")) == (True, True)
     assert owner.key not in shown
 
-    assert "The connection works" in init(stdin="y\n")
+    assert "The connection works" in init("--no-companion", stdin="y\n")
     after = hosts_files(home)
     assert after.keys() == FILES.keys()
     for name, content in after.items():
@@ -82,8 +82,9 @@ def test_every_host_is_set_up_once_and_put_back_exactly(sdk, owner, home):
             assert (kept in text) == (kept in before), (name, kept)
         assert "\r" not in before or "\n" not in text.replace("\r\n", "")
 
-    assert "Nothing to change" in init()
+    assert "Nothing to change" in init("--no-companion")
     assert hosts_files(home) == after
+    init("--yes")
     init("--undo", "--yes")
     assert hosts_files(home) == FILES
 

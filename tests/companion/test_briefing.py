@@ -129,4 +129,6 @@ def test_a_confined_key_keeps_everything_in_its_collection(owner, hashed):
 
 
 def test_models_are_not_offered_the_hooks_tools(owner):
-    assert not [each for each in registry.tools_for(owner.caller) if "companion" in each.name]
+    for door, count in {"mcp": 0, "chat": 0, "rest": 3}.items():
+        listed = registry.tools_for(replace(owner.caller, door=door))
+        assert sum("companion" in each.name for each in listed) == count

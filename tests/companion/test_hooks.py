@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from companion.models import Event
+from fernery.companion.destination import Destination, is_locked
 from fernery.companion.settings import Settings
 from memory.models import Memory
 from tests.fakes.proxy import FlakyProxy
@@ -69,7 +70,9 @@ def test_a_failure_on_one_day_is_a_lesson_on_the_next_and_not_in_another_reposit
     assert "stale" in Memory.objects.get(pk=note.pk).tags, "The clone has the old `total`."
 
 
-def test_what_is_captured_while_the_server_is_away_arrives_later_and_once(shop, sdk, monkeypatch):
+def test_what_is_captured_while_the_server_is_away_arrives_later_and_once(
+    shop, sdk, owner, monkeypatch
+):
     rule = {"type": "procedural", "tags": ["mandatory"], "collection": "global"}
     sdk.call("memory_add", text="Never push to main.", **rule)
     with FlakyProxy(sdk.url) as proxy:
@@ -86,7 +89,8 @@ def test_what_is_captured_while_the_server_is_away_arrives_later_and_once(shop, 
     assert not Memory.objects.filter(kind="lesson").exists()
 
     with FlakyProxy(sdk.url, port=int(proxy.url.rpartition(":")[2])):
-        os.utime(next(state().glob("servers/*/trouble")), (0, 0))
+        until(lambda: not any(map(is_locked, state().glob("servers/*/worker.lock"))))
+        monkeypatch.setenv("FERNERY_API_KEY", owner.new_key())
         agent.stop()
         settle()
     assert Memory.objects.get(kind="lesson").metadata == {"times": 1}
@@ -107,6 +111,20 @@ def test_bad_input_and_a_silent_server_never_fail_a_hook(companion_home, tmp_pat
             timeout=60,
         )
     assert (ran.returncode, ran.stdout, ran.stderr) == (0, b"", b"")
+
+
+def test_hooks_find_a_local_memory_only_while_its_bridge_runs(companion_home):
+    program = (
+        "from fernery.companion.destination import Destination\n"
+        "Destination('').announce('http://127.0.0.1:1', 'fr_1'); print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", program], **pipes) as bridge:
+        bridge.stdout.readline()
+        assert Destination("").server == ("http://127.0.0.1:1", "fr_1")
+        assert Destination("/elsewhere").server is None
+        bridge.communicate(b"\n")
+    assert Destination("").server is None
 
 
 def test_a_hook_loads_only_the_standard_library():

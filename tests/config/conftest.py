@@ -6,7 +6,7 @@ import pytest
 from psycopg.conninfo import make_conninfo
 
 from config.folder import DataFolder
-from config.server.upgrade import connect, database_parameters
+from config.server.clients import connect, database_parameters
 
 
 @pytest.fixture

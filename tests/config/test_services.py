@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from config.folder import DataFolder
 from config.server import binaries, postgres, records, valkey
+from config.server.clients import connect
 from config.server.console import StartError
 from config.server.records import is_alive
 from config.server.services import embedded_services
-from config.server.upgrade import connect
 from tests.support.server import eventually
 
 

@@ -70,8 +70,9 @@ def test_a_recording_survives_a_lost_connection_and_becomes_steps(page, console_
 
     button(page, "Draft from the recording").click()
     steps = page.get_by_role("region", name="The draft").get_by_role("listitem")
-    heard = [re.compile(word, re.IGNORECASE) for word in ("window", "plants", "door")]
-    expect(steps).to_have_text(heard, timeout=180_000)
+    expect(steps.last).to_contain_text("door", ignore_case=True, timeout=180_000)
+    # Where Whisper ends a sentence depends on how evenly a busy machine recorded it.
+    assert re.search(r"(?is)window.*\n.*plants.*door", "\n".join(steps.all_inner_texts()))
     with page.expect_download() as download:
         link(page, "Download").click()
     assert download.value.path().read_bytes().startswith(b"\x1aE\xdf\xa3")

@@ -230,7 +230,7 @@ class SharedServer(Server):
         return self._ask("create_operator_key", email=email, capabilities=capabilities)
 
     def login_link(self, email):
-        return self._ask("login_link", email=email)
+        return self.url + self._ask("login_link", email=email)
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ from fernery import errors
 from fernery.client import Client
 from fernery.companion import settings
 from fernery.companion.anchors import Code
-from fernery.companion.destination import Destination, from_arguments
+from fernery.companion.destination import Destination, from_arguments, is_locked
 from fernery.companion.repository import Repository, digest
 from fernery.compression import originals
 from fernery.files import state_folder, swap_in
@@ -53,6 +53,7 @@ def work(destination: Destination) -> None:
     ):
         try:
             with Client(server.url, server.api_key, timeout=30, retries=0) as client:
+                _adopt_earlier_keys(client, destination)
                 _send_all(client, destination.waiting("ready"))
         except errors.FerneryError as error:
             destination.note_trouble(error.message)
@@ -101,6 +102,18 @@ def _refresh_graph(repository: Repository) -> None:
         repository.graph_file.touch()
 
 
+def _adopt_earlier_keys(client: Client, destination: Destination) -> None:
+    """After a key is rotated, what waited under the old one goes with the new."""
+    if not (own := destination.folder / "reach").exists():
+        me = client.resource("GET", "me")
+        swap_in(own, json.dumps([client.url, me["space"], me["collection"]]).encode())
+        for other in own.parent.parent.glob("*/reach"):
+            is_alike = other != own and other.read_bytes() == own.read_bytes()
+            if is_alike and not is_locked(other.with_name("worker.lock")):
+                for path in other.parent.glob("ready/[!.]*"):
+                    path.replace(destination.folder / "ready" / path.name)
+
+
 def _send_all(client: Client, paths: list[Path]) -> None:
     items = {}
     for path in paths:
@@ -121,17 +134,20 @@ def _send_all(client: Client, paths: list[Path]) -> None:
 
 
 def _send(client: Client, repository: str, events: dict[Path, Any]) -> None:
-    """One that is refused holds up no other. One that the plan has no room for waits."""
+    """One that is refused holds up no other. One that may be taken later is kept."""
     try:
         if told := [e for e in events.values() if e["kind"] != "checked" or e["digests"]]:
             client.call("companion_report", repository=repository, events=told)
-    except (*_REFUSED, errors.OverQuota) as error:
+    except errors.FerneryError as error:
+        may_wait = isinstance(error, errors.OverQuota) or error.status == 500
+        if not (may_wait or isinstance(error, _REFUSED)):
+            raise
         if len(events) > 1:
             for path, event in events.items():
                 _send(client, repository, {path: event})
             return
         swap_in(state_folder() / "last-error.txt", error.message.encode())
-        if isinstance(error, errors.OverQuota):
+        if may_wait:
             return
     for path in events:
         path.unlink()

@@ -32,7 +32,7 @@ _WIDEST = 300
 
 def cleaned(text: str) -> list[str]:
     """Without colours, and with only the last state of a line that redraws itself."""
-    lines = []
+    lines, text = [], text if "\n" in text else text.replace("\r", "\n")
     for line in _CODES.sub("", text).replace("\r\n", "\n").removesuffix("\n").split("\n"):
         *earlier, last = line.rstrip("\r").split("\r")
         lines += [*filter(is_error, earlier), last.rstrip()]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from config.demo.sample import ago
+from config.demo.sample import TAG, ago
 from fernery import Client
 
 _REPOSITORY = "repo/example.com/harbour/booking"
@@ -32,7 +32,7 @@ def fill(client: Client) -> None:
         text="Keep prices in whole pence, and never in floats.",
         type="procedural",
         collection=_REPOSITORY,
-        tags=["mandatory"],
+        tags=["mandatory", TAG],
     ).data["id"]
     events: list[dict[str, Any]] = []
     for day, (asked, file, function, outcome) in enumerate(_WORK):
@@ -57,3 +57,5 @@ def fill(client: Client) -> None:
             each | {"id": f"demo-{day}-{n}", "at": ago(3 - day)} for n, each in enumerate(told)
         ]
     client.call("companion_report", repository=_REPOSITORY, events=events)
+    for memory in list(client.memories(collection=_REPOSITORY, source="companion")):
+        client.call("memory_update", id=memory["id"], tags=[*{*memory["tags"], TAG}])
