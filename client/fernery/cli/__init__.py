@@ -30,7 +30,7 @@ from fernery.cli import (
 from fernery.cli.output import warn
 from fernery.errors import FerneryError
 
-_COMMANDS: dict[str, list[Callable[..., None]]] = {
+_COMMANDS: dict[str, list[Callable[..., object]]] = {
     "Memory": [
         memories.add,
         memories.recall,
