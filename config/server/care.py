@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from config.folder import DataFolder
 from config.server.console import say
 from config.server.entering import DataDir, one_line_errors, with_django
 
@@ -18,6 +17,7 @@ def backup(
     """Save the database and the files as they are at one moment, and print the backup's path."""
     with with_django(data_dir, migrate=False):
         from config.backups.making import make_backup
+        from config.folder import DataFolder
 
         folder = DataFolder.from_environment()
         made = make_backup(folder, to or folder.backups, keep=keep)
@@ -48,6 +48,7 @@ def restore(
 def doctor(data_dir: DataDir = None) -> None:
     """Check the services, models, disk, migrations, files and indexes. It changes nothing."""
     with with_django(data_dir, migrate=False):
+        from config.folder import DataFolder
         from config.server.doctor import examine
 
         is_well = True

@@ -14,6 +14,7 @@ from config.folder import DataFolder
 from config.server.locks import is_free
 from tests.support.sdk import ROOT, examples
 from tests.support.server import START_SECONDS, clean_environment, eventually
+from tests.support.thorough import thorough
 
 
 def installed(source, folder):
@@ -55,6 +56,7 @@ def folder(tmp_path):
     eventually(lambda: not made.run.exists() or is_free(made.run / "serve.lock"))
 
 
+@thorough
 def test_five_lines_remember_and_recall_while_other_programs_share_the_server(tmp_path, folder):
     programs, place = installed(ROOT, tmp_path), {"FERNERY_DATA_DIR": str(folder.path)}
     five_lines = examples("local")[0]

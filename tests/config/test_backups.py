@@ -15,6 +15,7 @@ from config.folder import DataFolder
 from config.server.console import StartError
 from fernery import Client
 from tests.support.server import eventually, run_fernery
+from tests.support.thorough import thorough
 
 QUICK = {"FERNERY_EMBEDDER": "hash"}
 SEALED = QUICK | {"FERNERY_BACKUP_PASSPHRASE": "fiddlehead unfurling"}
@@ -46,6 +47,7 @@ def churn(url, key, ended, acknowledged):
                 return
 
 
+@thorough
 def test_a_backup_under_load_restores_elsewhere_and_the_doctor_and_reindex_mend_it(new_server):
     first, second = new_server(SEALED).start(), new_server(SEALED)
     key, ended, acknowledged = first.key("backup@example.com"), threading.Event(), []

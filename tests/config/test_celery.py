@@ -43,7 +43,8 @@ def test_publishing_gives_up_without_waiting_when_redis_is_down(tmp_path, monkey
         housekeeping.apply_async(connection=connection)
 
 
-def test_every_scheduled_task_exists():
+def test_every_scheduled_task_exists(monkeypatch):
+    monkeypatch.setenv("CELERY_SKIP_CHECKS", "1")  # As the worker is started.
     app.loader.import_default_modules()
     assert {entry["task"] for entry in app.conf.beat_schedule.values()} <= set(app.tasks)
 

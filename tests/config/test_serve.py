@@ -13,6 +13,7 @@ from config.server import records
 from config.server.records import is_alive
 from fernery import Client, FerneryError
 from tests.support.server import FERNERY, clean_environment, eventually, run_fernery
+from tests.support.thorough import thorough
 
 QUICK = {"FERNERY_EMBEDDER": "hash"}
 
@@ -147,6 +148,7 @@ def test_it_outlives_its_children_and_they_do_not_outlive_it(new_server):
     assert "Traceback" not in server.output
 
 
+@thorough
 def test_two_servers_and_a_worker_share_one_database(new_server, external):
     servers = [new_server(QUICK | external).launch() for _ in range(2)]
     first, second = (server.wait() for server in servers)

@@ -4,12 +4,14 @@ import base64
 import json
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import httpx2
 import pytest
 
 import fernery
+from config.backups.archive import Archive
 from tests.support.companion import SHOP
 
 KEPT = Path(__file__).with_name("data")
@@ -99,3 +101,7 @@ def test_an_installation_and_a_bundle_open_whole(new_server, folder):
         data = base64.b64encode((folder / "bundle").read_bytes()).decode()
         other.call("memory_import", data=data, filename="bundle")
         assert essence(other.memories(status="all")) == essence(readings[0][2]["items"])
+    assert "ok      Indexes" in server.command("doctor")
+    with closing(Archive(Path(server.command("backup")))) as again:
+        again.check()
+        assert again.about["memories"] >= 2 * len(readings[0][2]["items"])
