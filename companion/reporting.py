@@ -39,7 +39,9 @@ def record(caller: Caller, repository: str, given: Report) -> bool:
         event.save()
     if event.steps:
         proposing.propose_playbook(place, event.steps)
-    if stale := anchors.observe(caller=caller, repository=home, digests=report.digests):
+    if report.digests and (
+        stale := anchors.observe(caller=caller, repository=home, digests=report.digests)
+    ):
         Event.objects.create(
             collection_id=place.pk,
             receipt=event.uid,

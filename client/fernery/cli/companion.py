@@ -70,7 +70,7 @@ def code(local: Local = False, data_dir: DataDir = None) -> None:
 
 def companion() -> None:
     """Show this repository's collection, the companion's settings, and anything that is amiss."""
-    from fernery.companion import repository, settings
+    from fernery.companion import faults, repository, settings
 
     show(f"Collection: {repository.find(Path.cwd()).collection}")
     show(f"Settings, from {settings.location()}:")
@@ -79,7 +79,7 @@ def companion() -> None:
     servers = state_folder() / "servers"
     waiting = [each for box in ("captured", "ready") for each in servers.glob(f"*/{box}/[!.]*")]
     show(f"Waiting to be sent: {counted(len(waiting), 'event')}")
-    for path in [*servers.glob("*/trouble"), *state_folder().glob("last-error.txt")]:
+    for path in [*servers.glob("*/trouble"), *filter(Path.exists, [faults.location()])]:
         show(f"In {path}: {path.read_text(errors='replace').strip().splitlines()[-1]}")
 
 

@@ -46,9 +46,8 @@ def _give_way(*_: object) -> NoReturn:
     """What was ready to be said still is, such as that a command failed."""
     try:
         for event, context in _begun.items():
-            told = {"hookEventName": event, "additionalContext": "\n".join(context)}
-            if context:
-                print(json.dumps({"hookSpecificOutput": told}), flush=True)
+            if reply := _reply(event, context, {}):
+                print(json.dumps(reply), flush=True)
     finally:
         os._exit(0)
 
@@ -80,16 +79,17 @@ def respond(said: dict[str, Any], arguments: list[str]) -> dict[str, Any]:
         module, _, function = handler.partition(".")
         getattr(import_module(f"fernery.companion.{module}"), function)(moment)
     destination.wake_worker()
-    if moment.context:
-        moment.output["additionalContext"] = "\n".join(moment.context)
-    return (
-        {"hookSpecificOutput": {"hookEventName": event, **moment.output}} if moment.output else {}
-    )
+    return _reply(event, moment.context, moment.output)
+
+
+def _reply(event: str, context: list[str], output: dict[str, Any]) -> dict[str, Any]:
+    told = output | ({"additionalContext": "\n".join(context)} if context else {})
+    return {"hookSpecificOutput": {"hookEventName": event, **told}} if told else {}
 
 
 def _keep_traceback() -> None:
     import traceback
 
-    from fernery.files import state_folder, swap_in
+    from fernery.companion import faults
 
-    swap_in(state_folder() / "last-error.txt", traceback.format_exc().encode(errors="replace"))
+    faults.note(traceback.format_exc())

@@ -14,7 +14,7 @@ from typing import Any
 
 from fernery import errors
 from fernery.client import Client
-from fernery.companion import settings
+from fernery.companion import faults, settings
 from fernery.companion.anchors import Code
 from fernery.companion.destination import Destination, from_arguments, is_locked
 from fernery.companion.repository import Repository, digest
@@ -65,7 +65,7 @@ def _noting_errors() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        swap_in(state_folder() / "last-error.txt", repr(error).encode(errors="replace"))
+        faults.note(repr(error))
 
 
 def _prepared(item: dict[str, Any], chosen: settings.Settings) -> dict[str, Any]:
@@ -146,7 +146,7 @@ def _send(client: Client, repository: str, events: dict[Path, Any]) -> None:
             for path, event in events.items():
                 _send(client, repository, {path: event})
             return
-        swap_in(state_folder() / "last-error.txt", error.message.encode())
+        faults.note(error.message)
         if may_wait:
             return
     for path in events:
