@@ -25,11 +25,11 @@ from benchmarks.multihop import measure_multihop, multihop_table
 from benchmarks.progress import say
 from benchmarks.quality import measure_quality
 from benchmarks.scanning import SETS, measure_scan, read_cases, scan_table
-from benchmarks.server import Server, existing_server, temporary_server
+from benchmarks.server import Server, existing_server, temporary_django, temporary_server
 from benchmarks.spaces import check_spaces, spaces_tables
 from benchmarks.speed import check_targets, measure_speed
 from benchmarks.systems.launch import SYSTEMS, TIMED_SYSTEMS, launch, launch_fernery, launch_timed
-from benchmarks.tree import check_tree, temporary_django, tree_tables
+from benchmarks.tree import check_tree, tree_tables
 from benchmarks.workload import plan_stages
 
 app = typer.Typer(

@@ -25,7 +25,9 @@ START_SECONDS = 900
 STOP_SECONDS = 60
 _FERNERY = (sys.executable, "-m", "fernery")
 # With these set, a server of our own would write into the operator's database.
-_OUTSIDE_SERVICES = ("FERNERY_DATABASE_URL", "FERNERY_REDIS_URL", "FERNERY_PUBLIC_URL")
+_OUTSIDE_SERVICES = tuple(
+    f"FERNERY_{name}" for name in ("DATABASE_URL", "PGBOUNCER_URL", "REDIS_URL", "PUBLIC_URL")
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Server:
     environment: dict[str, str]
     """The settings under which `fernery key create` reaches the server's database."""
     web_pid: int | None = None
+    pid: int | None = None
 
     def create_key(self) -> str:
         """The key of a new account, and so of an empty space."""
@@ -51,23 +54,59 @@ def existing_server(url: str, data_dir: Path | None) -> Server:
 
 
 @contextmanager
-def temporary_server(settings: dict[str, str] | None = None) -> Iterator[Server]:
-    say("Starting a server in a temporary folder.")
+def temporary_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="fernery-") as folder:
         # Under root, Postgres runs as another user, who must be able to pass through.
         Path(folder).chmod(0o711)
-        port, log = _free_port(), Path(folder, "serve.log")
-        environment = {k: v for k, v in os.environ.items() if k not in _OUTSIDE_SERVICES}
-        environment |= {"FERNERY_DATA_DIR": f"{folder}/data", "FERNERY_RATE_LIMIT": "0"}
-        environment |= settings or {}
-        with log.open("w") as output:
-            command = [*_FERNERY, "serve", "--host", HOST, "--port", str(port)]
-            process = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
-        try:
-            _wait_until_healthy(process, port, log)
-            yield Server(f"http://{HOST}:{port}", environment, listener(process.pid, port))
-        finally:
-            _stop(process)
+        yield Path(folder)
+
+
+@contextmanager
+def temporary_server(settings: dict[str, str] | None = None) -> Iterator[Server]:
+    say("Starting a server in a temporary folder.")
+    with temporary_folder() as folder, served(folder, settings) as server:
+        yield server
+
+
+@contextmanager
+def served(folder: Path, settings: dict[str, str] | None = None) -> Iterator[Server]:
+    """`fernery serve`, on the `data` inside a folder."""
+    port, log = free_port(), folder / "serve.log"
+    environment = environment_for(folder) | (settings or {})
+    process = start(["serve", "--host", HOST, "--port", str(port)], environment, log)
+    try:
+        wait_until_healthy(process, port, log)
+        yield Server(f"http://{HOST}:{port}", environment, listener(process.pid, port), process.pid)
+    finally:
+        stop(process)
+
+
+@contextmanager
+def temporary_django() -> Iterator[None]:
+    with temporary_folder() as folder, django_on(folder):
+        yield
+
+
+@contextmanager
+def django_on(folder: Path) -> Iterator[None]:
+    """Django in this process, on the `data` inside a folder."""
+    from config.server import startup
+
+    for name in _OUTSIDE_SERVICES:
+        os.environ.pop(name, None)
+    with startup.opened(startup.choose_folder(folder / "data"), migrate=True):
+        yield
+
+
+def environment_for(folder: Path) -> dict[str, str]:
+    inherited = {k: v for k, v in os.environ.items() if k not in _OUTSIDE_SERVICES}
+    return inherited | {"FERNERY_DATA_DIR": f"{folder}/data", "FERNERY_RATE_LIMIT": "0"}
+
+
+def start(arguments: list[str], environment: dict[str, str], log: Path) -> subprocess.Popen[bytes]:
+    with log.open("a") as output:
+        command = [*_FERNERY, *arguments]
+        return subprocess.Popen(command, env=environment, stdout=output, stderr=output)
 
 
 @contextmanager
@@ -87,10 +126,10 @@ def second_web_process(server: Server) -> Iterator[str]:
             stderr=output,
         )
     try:
-        _wait_until_healthy(process, port, log)
+        wait_until_healthy(process, port, log)
         yield f"http://{HOST}:{port}"
     finally:
-        _stop(process)
+        stop(process)
 
 
 def listener(root_pid: int, port: int) -> int | None:
@@ -104,12 +143,12 @@ def listener(root_pid: int, port: int) -> int | None:
     return max(sizes, key=sizes.__getitem__, default=None)
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server((HOST, 0)) as probe:
         return probe.getsockname()[1]
 
 
-def _wait_until_healthy(process: subprocess.Popen[bytes], port: int, log: Path) -> None:
+def wait_until_healthy(process: subprocess.Popen[bytes], port: int, log: Path) -> None:
     deadline = time.monotonic() + START_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
         with suppress(OSError, HTTPException), closing(HTTPConnection(HOST, port, 30)) as web:
@@ -120,7 +159,7 @@ def _wait_until_healthy(process: subprocess.Popen[bytes], port: int, log: Path) 
     raise BenchmarkError(f"`fernery serve` did not start:\n{log.read_text()[-2000:]}")
 
 
-def _stop(process: subprocess.Popen[bytes]) -> None:
+def stop(process: subprocess.Popen[bytes]) -> None:
     process.terminate()
     try:
         process.wait(STOP_SECONDS)

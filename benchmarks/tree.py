@@ -3,12 +3,7 @@
 This runs in one process, on a temporary database with no worker, so that the tree alone is timed.
 """
 
-import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import astuple, dataclass
-from pathlib import Path
 
 from benchmarks import report
 from benchmarks.targets import Check, at_least, at_most
@@ -35,20 +30,6 @@ class Cost:
     root_ms: float
     type_ms: float
     topic_ms: float
-
-
-@contextmanager
-def temporary_django() -> Iterator[None]:
-    from config.server import startup
-
-    # With these set, the benchmark would write into the operator's database.
-    for name in ("FERNERY_DATABASE_URL", "FERNERY_REDIS_URL"):
-        os.environ.pop(name, None)
-    with tempfile.TemporaryDirectory(prefix="fernery-") as folder:
-        # Under root, Postgres runs as another user, who must be able to pass through.
-        Path(folder).chmod(0o711)
-        with startup.opened(startup.choose_folder(Path(folder, "data")), migrate=True):
-            yield
 
 
 def check_tree(descents: list[Descent], costs: list[Cost]) -> list[Check]:

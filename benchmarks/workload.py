@@ -45,7 +45,7 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class _Material:
+class Material:
     """What one real conversation lends to the invented ones."""
 
     sentences: list[str]
@@ -88,7 +88,7 @@ def deal_queries(corpora: list[Corpus], *, hands: int, each: int) -> list[list[s
 
 def deal_facts(corpora: list[Corpus], *, hands: int, each: int) -> list[list[Item]]:
     """Short statements from the conversations, with no author and no thread."""
-    sentences = (sentence for corpus in corpora for sentence in _material(corpus).sentences)
+    sentences = (sentence for corpus in corpora for sentence in material_of(corpus).sentences)
     short = {text for text in sentences if text[-1] == "." and len(text.split()) in WORDS_IN_FACT}
     dealt = _deal(short, "short statements", hands, each)
     return [[{"type": "semantic", "text": text} for text in hand] for hand in dealt]
@@ -108,7 +108,7 @@ def _deal(texts: set[str], what: str, hands: int, each: int) -> list[list[str]]:
 
 def invent_memories(corpora: list[Corpus], seed: int = SEED) -> Iterator[Item]:
     """Endless distinct turns. A thread recombines one conversation's sentences, people and days."""
-    materials = [material for corpus in corpora if (material := _material(corpus)).sentences]
+    materials = [material for corpus in corpora if (material := material_of(corpus)).sentences]
     if not materials:
         raise BenchmarkError("The folder has no conversations to make memories from.")
     chance, used = random.Random(seed), set[str]()
@@ -136,10 +136,10 @@ def _new_text(sentences: list[str], used: set[str], chance: random.Random) -> st
     raise BenchmarkError("The folder has too few sentences for that many distinct memories.")
 
 
-def _material(corpus: Corpus) -> _Material:
+def material_of(corpus: Corpus) -> Material:
     pieces = (piece.strip() for item in corpus.items for piece in _SENTENCE_END.split(item["text"]))
     times = sorted(datetime.fromisoformat(item["at"]) for item in corpus.items if "at" in item)
-    return _Material(
+    return Material(
         sentences=[piece for piece in pieces if _is_prose(piece)],
         authors=sorted({item["author"] for item in corpus.items}),
         times=times or [_UNDATED],

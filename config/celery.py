@@ -15,6 +15,8 @@ PERIODS_SECONDS = {
     "webhooks.tasks.deliver": 15,
     "core.tasks.housekeeping": 3600,
 }
+QUEUES = {"worker": "jobs", "upkeep": "upkeep"}
+"""By the role that serves each. They are apart, so that a long import keeps no webhook waiting."""
 REDIS_PATIENCE_SECONDS = 1
 
 
@@ -51,6 +53,8 @@ app.conf.update(
         # A publisher tries once: the sweep finds whatever it could not announce.
         "max_retries": 0,
     },
+    task_default_queue=QUEUES["upkeep"],
+    task_routes={"memory.tasks.run_jobs": {"queue": QUEUES["worker"]}},
     task_publish_retry=False,
     broker_connection_timeout=REDIS_PATIENCE_SECONDS,
     broker_connection_retry_on_startup=True,

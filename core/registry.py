@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Generic, NamedTuple, TypeVar, get_args, get_type_hints
 
-from django.db import InterfaceError, OperationalError
+from django.db import Error
 
 from core.arguments import Arguments, parse_arguments
 from core.caller import CAPABILITIES, Caller
-from core.errors import NotFound, Unavailable
+from core.errors import NotFound
+from core.outages import outage
 from core.watching import watched
 
 D = TypeVar("D")
@@ -148,7 +149,9 @@ def _run(caller: Caller, name: str, arguments: Any) -> Result:
     parsed = parse_arguments(chosen.arguments, arguments)
     try:
         reply = chosen.function(caller, parsed)
-    except (OperationalError, InterfaceError) as error:
-        raise Unavailable("The database is not answering. Try again shortly.") from error
+    except (Error, OSError) as error:
+        if failure := outage(error):
+            raise failure from error
+        raise
     ms = round((time.perf_counter() - started) * 1000, 2)
     return Result(tool=name, ms=ms, text=reply.text, data=reply.data)

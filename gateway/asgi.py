@@ -101,7 +101,7 @@ class Gateway:
             return limits.BODY_BYTES
         try:
             if path.startswith(_KEYED):
-                await self._calls.run(key_caller, required_key(headers))
+                await self._calls.run_or_refuse(key_caller, required_key(headers))
             elif not await self._calls.run(has_session, headers.get("cookie", "")):
                 return limits.BODY_BYTES
         except Exception as error:
@@ -116,11 +116,14 @@ class Gateway:
                 message = await receive()
                 if message["type"] == "http.disconnect":
                     return
-                body.write(message.get("body", b""))
+                try:
+                    body.write(message.get("body", b""))
+                except OSError as error:
+                    raise translate(error) from None
                 if not message.get("more_body"):
                     break
             body.seek(0)
-            response = await threads.run(self._run_view, scope, body)
+            response = await threads.run_or_refuse(self._run_view, scope, body)
         if isinstance(response, Unsettled):
             await while_connected(_respond_when_settled(response, threads, send), receive)
         elif isinstance(response, StreamingHttpResponse):
@@ -145,7 +148,7 @@ class Gateway:
         self, headers: dict[str, str], scope: Scope, receive: Receive, send: Send
     ) -> None:
         try:
-            admitted = await self._calls.run(admit, headers, "mcp")
+            admitted = await self._calls.run_or_refuse(admit, headers, "mcp")
         except Exception as error:
             response = error_response(error)
             if response.status_code == 401:

@@ -4,7 +4,6 @@ import logging
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
-from django.db import InterfaceError, OperationalError
 from django.http import HttpResponse
 
 from core import limits
@@ -14,10 +13,10 @@ from core.errors import (
     RateLimited,
     TooLarge,
     Unauthenticated,
-    Unavailable,
     trace,
 )
 from core.handling import note_failure, request_id
+from core.outages import outage
 from gateway.encoding import json_response
 
 logger = logging.getLogger(__name__)
@@ -52,8 +51,8 @@ def message_of(failure: FerneryError) -> str:
 def _as_failure(error: Exception) -> FerneryError:
     if isinstance(error, FerneryError):
         return error
-    if isinstance(error, OperationalError | InterfaceError):
-        return Unavailable("The database is not answering. Try again shortly.")
+    if failure := outage(error):
+        return failure
     if isinstance(error, SuspiciousOperation):
         return InvalidArgument("The request's address or headers are malformed.")
     logger.error("A request failed unexpectedly.\n%s", trace(error))

@@ -2,15 +2,18 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 
 from core import handling
+from core.errors import Unavailable
 from gateway import pool
 
 T = TypeVar("T")
+
+QUEUE_SECONDS = 20
 
 
 class Threads:
@@ -21,8 +24,23 @@ class Threads:
         self._executor = ThreadPoolExecutor(count, name)
 
     def run(self, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
-        loop, handled = asyncio.get_running_loop(), handling.current.get()
-        return loop.run_in_executor(self._executor, self._tidily, work, args, handled)
+        return asyncio.wrap_future(self._submit(work, args))
+
+    async def run_or_refuse(self, work: Callable[..., T], *args: Any) -> T:
+        """Work that has not begun after `QUEUE_SECONDS` never does."""
+        queued, loop = self._submit(work, args), asyncio.get_running_loop()
+        timer = loop.call_later(QUEUE_SECONDS, queued.cancel)
+        try:
+            return await asyncio.wrap_future(queued)
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            raise Unavailable("The server is too busy to begin this. Try again shortly.") from None
+        finally:
+            timer.cancel()
+
+    def _submit(self, work: Callable[..., T], args: tuple[Any, ...]) -> Future[T]:
+        return self._executor.submit(self._tidily, work, args, handling.current.get())
 
     def _tidily(
         self, work: Callable[..., T], args: tuple[Any, ...], handled: handling.Handling | None

@@ -1,13 +1,16 @@
 """Pending work as leased rows. Losing Redis or a worker delays a chore, and never loses it."""
 
 import logging
+import math
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 
 from celery import current_app
-from django.db import transaction
+from django.db import Error, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
@@ -20,7 +23,8 @@ logger = logging.getLogger(__name__)
 Handler = Callable[[int], Iterator[object]]
 """Does a space's chore, yielding after each step that it has committed. It can run twice."""
 
-LEASE = timedelta(minutes=2)
+LEASE = timedelta(seconds=20)
+_RENEW_SECONDS = 4
 # A long chore gives way after this, so that one space cannot keep the workers from the others.
 TURN_SECONDS = 30
 _WAIT_SECONDS = 0.2
@@ -65,11 +69,6 @@ def due_chores() -> QuerySet[Chore]:
     return Chore.objects.filter(Q(leased_until=None) | Q(leased_until__lt=now), due_at__lte=now)
 
 
-def overdue_chores() -> QuerySet[Chore]:
-    """Those that no worker has been free for."""
-    return due_chores().filter(due_at__lt=timezone.now() - timedelta(seconds=TURN_SECONDS))
-
-
 def finish_chore(
     space_id: int, kind: Chore.Kind, handler: Handler, *, tick: Callable[[], None]
 ) -> None:
@@ -81,9 +80,9 @@ def finish_chore(
         tick()
         if _claim(row):
             try:
-                for _ in handler(space_id):
-                    row.update(leased_until=timezone.now() + LEASE)
-                    tick()
+                with _renewing(row):
+                    for _ in handler(space_id):
+                        tick()
             finally:
                 row.update(leased_until=None)
             row.filter(leased_until=None).delete()
@@ -93,8 +92,10 @@ def finish_chore(
         time.sleep(_WAIT_SECONDS)
 
 
-def run_due_chores(handlers: Mapping[str, Handler]) -> None:
-    while chore := _claim(Chore.objects.all()):
+def run_due_chores(handlers: Mapping[str, Handler], *, seconds: float = math.inf) -> None:
+    """None is begun after `seconds`."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline and (chore := _claim(Chore.objects.all())):
         row = Chore.objects.filter(pk=chore.pk)
         try:
             finished = _take_turn(row, handlers[chore.kind](chore.space_id))
@@ -117,11 +118,27 @@ def _claim(among: QuerySet[Chore]) -> Chore | None:
 
 def _take_turn(row: QuerySet[Chore], steps: Iterator[object]) -> bool:
     deadline = time.monotonic() + TURN_SECONDS
-    for _ in steps:
-        row.update(leased_until=timezone.now() + LEASE)
-        if time.monotonic() > deadline:
-            return False
-    return True
+    with _renewing(row):
+        return all(time.monotonic() < deadline for _ in steps)
+
+
+@contextmanager
+def _renewing(row: QuerySet[Chore]) -> Iterator[None]:
+    """By a thread of its own, since one step, such as building an index, may take an hour."""
+    over = threading.Event()
+
+    def renew() -> None:
+        while not over.wait(_RENEW_SECONDS):
+            with suppress(Error), closing(connection):
+                row.update(leased_until=timezone.now() + LEASE)
+
+    thread = threading.Thread(target=renew, name="chore-lease", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join()
 
 
 def _retry_later(chore: Chore, error: Exception) -> None:

@@ -4,7 +4,7 @@ from django.db.models import Q
 from core import hooks
 from memory.bundles.exporting import run_export
 from memory.bundles.importing import run_import
-from memory.chores import Handler, overdue_chores, run_due_chores, wake_worker
+from memory.chores import Handler, run_due_chores, wake_worker
 from memory.conflicts.judging import judge_conflicts
 from memory.consolidation.running import run_maintenance
 from memory.decisions.rewriting import rewrite_decisions
@@ -35,18 +35,19 @@ JOB_HANDLERS: dict[str, running.Handler] = {
     Job.Kind.MAINTAIN: run_maintenance,
     Job.Kind.DRAFT: lambda turn: hooks.run_draft.provider(turn),
 }
+# Then the tasks behind it have their turn. The next sweep goes on with the chores.
+_STINT_SECONDS = 15
 
 
 @shared_task
 def run_chores() -> None:
-    run_due_chores(HANDLERS)
+    run_due_chores(HANDLERS, seconds=_STINT_SECONDS)
 
 
 @shared_task
 def run_jobs() -> None:
     while running.run_next_job(JOB_HANDLERS):
-        if overdue_chores().exists():
-            run_due_chores(HANDLERS)
+        pass
 
 
 @shared_task
@@ -56,7 +57,7 @@ def sweep() -> None:
     find_work()
     if running.due_jobs().exists():
         wake_worker(RUN_JOBS)
-    run_due_chores(HANDLERS)
+    run_chores()
 
 
 def find_work() -> None:

@@ -6,9 +6,11 @@ import os
 import socket
 import threading
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 import redis
+from django.conf import settings
 
 from operations import alerts, counting, problems, rates, store
 from operations.use import noting
@@ -18,7 +20,7 @@ logger = logging.getLogger(__name__)
 PERIOD_SECONDS = 5
 SILENT_SECONDS = 30
 """A process not heard from for this long is taken to be gone."""
-ROLES = ("web", "worker", "beat")
+ROLES = {"web": "Web", "worker": "Workers", "upkeep": "Upkeep", "beat": "Beat"}
 
 
 class Process(NamedTuple):
@@ -63,6 +65,8 @@ class Pulse:
                 store.client().zrem(store.key("processes"), self._name)
                 return
             store.client().zadd(store.key("processes"), {self._name: time.time()})
+            if settings.PULSE_FILE:
+                Path(settings.PULSE_FILE).touch()
             if self._role == "web":
                 alerts.check()
         except redis.RedisError as error:

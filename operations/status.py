@@ -88,7 +88,7 @@ def _from_redis() -> dict[str, Any]:
 
 
 def _processes(living: list[pulse.Process]) -> Iterator[Service]:
-    for role, name in zip(pulse.ROLES, ("Web", "Workers", "Beat"), strict=True):
+    for role, name in pulse.ROLES.items():
         if hosts := [each.host for each in living if each.role == role]:
             count = f"{len(hosts)} process{pluralize(hosts, 'es')}"
             yield Service(name, "ok", f"{count} on {', '.join(dict.fromkeys(hosts))}")

@@ -3,6 +3,7 @@
 from typing import Any
 
 from celery import Task, signals
+from django.conf import settings
 
 from operations import counting, rates
 from operations.pulse import Pulse
@@ -18,7 +19,7 @@ def connect() -> None:
 
 
 def _start_in_worker(**_: Any) -> None:
-    _pulses.append(Pulse("worker").start())
+    _pulses.append(Pulse(settings.ROLE or "worker").start())
 
 
 def _start_in_beat(**_: Any) -> None:

@@ -10,8 +10,8 @@ from typing import Annotated
 
 import typer
 
-from config.server import care
-from config.server.entering import DataDir, one_line_errors, with_django
+from config.server import care, running
+from config.server.entering import DataDir, with_django
 
 PANEL = "Server"
 LOCAL_EMAIL = "local@fernery.invalid"
@@ -26,47 +26,17 @@ def register(app: typer.Typer) -> None:
     keys.command("create")(create_key)
     keys.command("rotate")(rotate_key)
     keys.command("local", hidden=True)(local_key)
-    app.command(rich_help_panel=PANEL)(serve)
+    app.command(rich_help_panel=PANEL)(running.serve)
     app.add_typer(keys, name="key", rich_help_panel=PANEL)
     app.command(rich_help_panel=PANEL)(login_link)
     app.command(rich_help_panel=PANEL)(invite)
     app.command(rich_help_panel=PANEL)(delete_account)
-    app.command(rich_help_panel=PANEL)(worker)
+    for part in (running.web, running.worker, running.beat, running.embedder, running.download):
+        app.command(rich_help_panel=PANEL)(part)
     for command in (care.backup, care.restore, care.doctor, care.reindex):
         app.command(rich_help_panel=PANEL)(command)
     passes_on = {"allow_extra_args": True, "ignore_unknown_options": True}
     app.command(rich_help_panel=PANEL, context_settings=passes_on)(manage)
-
-
-def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8700,
-    data_dir: DataDir = None,
-    demo: Annotated[
-        bool, typer.Option("--demo", help="Fill a sample account, and print a link to it.")
-    ] = False,
-    while_needed: Annotated[bool, typer.Option("--while-needed", hidden=True)] = False,
-) -> None:
-    """Run the database, Redis, the web server, a worker and beat, until stopped."""
-    from config.server import supervisor
-
-    supervisor.exit_on_signals()
-    with one_line_errors():
-        from config.server import serve, startup
-
-        folder = startup.choose_folder(data_dir)
-        serve.serve(folder, host=host.strip("[]"), port=port, demo=demo, while_needed=while_needed)
-
-
-def worker(data_dir: DataDir = None) -> None:
-    """Run one more background worker, until stopped."""
-    from config.server import supervisor
-
-    supervisor.exit_on_signals()
-    with one_line_errors():
-        from config.server import serve, startup
-
-        serve.work(startup.choose_folder(data_dir))
 
 
 def create_key(

@@ -94,7 +94,7 @@ def _processes(folder: DataFolder) -> str:
         raise _Amiss(
             f"Nothing heard from {' or '.join(silent)}", "Restart the server, and read its log."
         )
-    return "The web process, a worker and beat are running"
+    return "The web process, a worker, upkeep and beat are running"
 
 
 def _backups(folder: DataFolder) -> str:

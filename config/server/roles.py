@@ -1,4 +1,4 @@
-"""The server's own processes: `python -m config.server.roles web|worker|beat`."""
+"""The server's own processes: `python -m config.server.roles web|worker|upkeep|beat`."""
 
 import gc
 import os
@@ -21,6 +21,8 @@ PING_SECONDS = 20
 DRAIN_SECONDS = 5
 GRACE_SECONDS = 8
 WORKER_NICENESS = 10
+UPKEEP_AT_ONCE = 2
+"""One may be building an index for an hour."""
 SOCKET_OPTIONS: dict[str, Any] = {
     "ws": "websockets-sansio",
     # Somewhat larger messages get an error that names the limit; beyond this, code 1009.
@@ -38,7 +40,7 @@ def program(role: str, *, listener: socket.socket | None = None) -> Program:
         name=role,
         # -P: a `config` or `core` in the working directory must not hide ours.
         command=[sys.executable, "-P", "-m", "config.server.roles", role, *map(str, descriptors)],
-        environment=dict(os.environ),
+        environment=os.environ | {"FERNERY_ROLE": role},
         descriptors=descriptors,
         grace_seconds=GRACE_SECONDS,
     )
@@ -67,15 +69,18 @@ def web(listener: str) -> None:
     uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(listener))])
 
 
-def worker() -> None:
+def worker(role: str) -> None:
     from celery.exceptions import SecurityWarning
     from django.conf import settings
+
+    from config.celery import QUEUES
 
     os.nice(WORKER_NICENESS)
     # The warning about root is about pickled messages; ours are JSON.
     warnings.simplefilter("ignore", SecurityWarning)
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    _celery("worker", f"--concurrency={settings.WORKERS}", *alone)
+    at_once = UPKEEP_AT_ONCE if role == "upkeep" else settings.WORKERS
+    _celery("worker", f"--queues={QUEUES[role]}", f"--concurrency={at_once}", *alone)
 
 
 def beat() -> None:
@@ -104,5 +109,7 @@ if __name__ == "__main__":
     threading.Thread(target=_stop_with_supervisor, daemon=True).start()
     if sys.argv[1] == "web":
         web(sys.argv[2])
+    elif sys.argv[1] == "beat":
+        beat()
     else:
-        {"worker": worker, "beat": beat}[sys.argv[1]]()
+        worker(sys.argv[1])

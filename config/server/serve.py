@@ -1,11 +1,12 @@
-"""`fernery serve` and `fernery worker`: start everything in order, then look after it."""
+"""Starts the whole server, or a part of it, in order, and then looks after it."""
 
-import errno
 import http.client
 import signal
 import socket
 import time
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
 from urllib.parse import urljoin
 
 import django
@@ -16,59 +17,99 @@ from config.folder import DataFolder, Serving
 from config.server import embedder, records, roles
 from config.server.console import StartError, one_line, say
 from config.server.hosting import Guests
-from config.server.locks import Lock
+from config.server.listening import bind
+from config.server.locks import Lock, is_free
 from config.server.services import Services
 from config.server.startup import opened, release_database
 from config.server.supervisor import Child, Supervisor
 
-ROLES = ("web", "worker", "beat")
+BACKGROUND = ("worker", "upkeep", "beat")
 SLOW_SECONDS = 30
 LEFTOVER_GRACE_SECONDS = 3
 
 
 def serve(
-    folder: DataFolder, *, host: str, port: int, demo: bool = False, while_needed: bool = False
+    folder: DataFolder,
+    *,
+    host: str,
+    port: int,
+    processes: int = 1,
+    demo: bool = False,
+    while_needed: bool = False,
 ) -> None:
-    record = {role: folder.run / f"{role}.pid" for role in ROLES}
     with Lock(folder.run / "serve.lock") as lock:
         if not lock.acquire(wait=False):
             raise StartError(
                 f"A server already runs on {folder.path}, at {folder.serving().local_url}. "
                 "Stop it, or choose another --data-dir."
             )
-        for leftover in record.values():
+        leftovers = [*folder.run.glob("web*.pid"), *(_record(folder, role) for role in BACKGROUND)]
+        for leftover in leftovers:
             records.end(leftover, stop_signal=signal.SIGTERM, grace_seconds=LEFTOVER_GRACE_SECONDS)
-        with _bind(host, port) as listener:
-            serving = Serving(
-                host=host,
-                port=listener.getsockname()[1],
-                public_url=environment.origin("PUBLIC_URL"),
-                external_database=bool(environment.text("DATABASE_URL")),
-            )
+        with bind(host, port) as listener:
+            serving = _serving(host, listener)
             folder.record_serving(serving)
-            django.setup()
-            embedder.check()
-            with opened(folder) as services, Supervisor() as supervisor:
-                embedder.prepare()
-                web = roles.program("web", listener=listener)
-                _await_health(supervisor.start(web, record=record["web"]), serving)
+            with _supervised(folder) as (supervisor, services):
+                names = ["web", *(f"web-{number}" for number in range(2, processes + 1))]
+                _start_web(supervisor, listener, serving, [_record(folder, name) for name in names])
                 # Only now, so that they do not slow the web process's start.
-                for role in ("worker", "beat"):
-                    supervisor.start(roles.program(role), record=record[role])
+                for role in BACKGROUND:
+                    supervisor.start(roles.program(role), record=_record(folder, role))
                 _announce(serving)
                 if demo:
                     _start_demo(folder, serving)
                 _look_after(supervisor, services, Guests(folder) if while_needed else None)
 
 
-def work(folder: DataFolder) -> None:
+def serve_web(folder: DataFolder, *, host: str, port: int, processes: int) -> None:
+    """Any number may share a folder, so none keeps records in it."""
+    with bind(host, port) as listener:
+        serving = _serving(host, listener)
+        if is_free(folder.run / "serve.lock"):
+            folder.record_serving(serving)
+        with _supervised(folder) as (supervisor, services):
+            _start_web(supervisor, listener, serving, [None] * processes)
+            _announce(serving)
+            _look_after(supervisor, services)
+
+
+def work(folder: DataFolder, chosen: Sequence[str], *, name: str) -> None:
+    with _supervised(folder) as (supervisor, services):
+        for role in chosen:
+            supervisor.start(roles.program(role))
+        say(f"{name} is running. Ctrl-C stops it.")
+        _look_after(supervisor, services)
+
+
+@contextmanager
+def _supervised(folder: DataFolder) -> Iterator[tuple[Supervisor, Services]]:
     django.setup()
     embedder.check()
     with opened(folder) as services, Supervisor() as supervisor:
         embedder.prepare()
-        supervisor.start(roles.program("worker"))
-        say("A Fernery worker is running. Ctrl-C stops it.")
-        _look_after(supervisor, services)
+        yield supervisor, services
+
+
+def _record(folder: DataFolder, name: str) -> Path:
+    return folder.run / f"{name}.pid"
+
+
+def _serving(host: str, listener: socket.socket) -> Serving:
+    return Serving(
+        host=host,
+        port=listener.getsockname()[1],
+        public_url=environment.origin("PUBLIC_URL"),
+        external_database=bool(environment.text("DATABASE_URL")),
+    )
+
+
+def _start_web(
+    supervisor: Supervisor, listener: socket.socket, serving: Serving, kept: Sequence[Path | None]
+) -> None:
+    """A process for each record."""
+    web = roles.program("web", listener=listener)
+    started = [supervisor.start(web, record=record) for record in kept]
+    _await_health(started[0], serving)
 
 
 def public_link(link: str) -> str:
@@ -80,24 +121,6 @@ def _look_after(supervisor: Supervisor, services: Services, guests: Guests | Non
     while not (guests and guests.have_left()):
         supervisor.tend()
         services.tend()
-
-
-def _bind(host: str, port: int) -> socket.socket:
-    """We own the socket, so that callers queue, and are not refused, while the web restarts."""
-    if not host:
-        # To `bind`, it means every interface: too much to grant to an unset shell variable.
-        raise StartError("--host is empty. Give an address, such as 127.0.0.1 or 0.0.0.0.")
-    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    try:
-        listener.bind((host, port))
-    except (OSError, TypeError) as error:
-        listener.close()
-        if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise StartError(f"Port {port} is in use on {host}. Choose another --port.") from None
-        reason = getattr(error, "strerror", error)
-        raise StartError(f"Cannot listen on {host} port {port}: {reason}.") from None
-    return listener
 
 
 def _await_health(web: Child, serving: Serving) -> None:

@@ -98,7 +98,20 @@ SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 # Storage
 
-_database = environment.database("DATABASE_URL") or _folder.database
+ROLE = environment.text("ROLE")
+"""Which of the server's own processes this is. Their supervisor sets it."""
+PULSE_FILE = environment.text("PULSE_FILE")
+DATABASE_POOL = environment.integer("DATABASE_POOL", 20, minimum=2)
+
+_direct, _pooler = environment.database("DATABASE_URL"), environment.database("PGBOUNCER_URL")
+if _pooler and not _direct:
+    raise environment.BadSetting("PGBOUNCER_URL", "needs FERNERY_DATABASE_URL beside it")
+# Migrations, backups and exports need sessions of their own, and open only a few.
+_is_pooled = bool(_pooler) and ROLE == "web"
+_database = _pooler if _is_pooled else _direct or _folder.database
+if not _is_pooled:
+    # Compiling a plan costs more than any of our queries takes to run.
+    _database["options"] = f"-c jit=off {_database.get('options', '')}".strip()
 DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.postgresql",
@@ -107,19 +120,22 @@ DATABASES = {
         "PASSWORD": _database.pop("password", ""),
         "HOST": _database.pop("host", ""),
         "PORT": _database.pop("port", ""),
+        "DISABLE_SERVER_SIDE_CURSORS": _is_pooled,
         "OPTIONS": {
             "connect_timeout": 5,
             "application_name": "fernery",
+            # A host that vanishes closes nothing, and a call would wait for it for hours.
+            "keepalives_idle": 5,
+            "keepalives_interval": 5,
+            "tcp_user_timeout": 15_000,
             **_database,
-            # Compiling a plan costs more than any of our queries takes to run.
-            "options": f"-c jit=off {_database.get('options', '')}".strip(),
             # Django's default of None makes psycopg ignore `prepare=True`.
             "prepare_threshold": 5,
             # A caller waits `timeout` seconds for a connection, then gets 503. Giving up on a
             # reconnection early keeps its back-off from outlasting the outage.
             "pool": {
                 "min_size": 1,
-                "max_size": environment.integer("DATABASE_POOL", 20, minimum=2),
+                "max_size": DATABASE_POOL,
                 "timeout": 5,
                 "reconnect_timeout": 5,
             },

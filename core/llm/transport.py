@@ -3,8 +3,11 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
+from functools import cache
+from threading import Semaphore
 from time import monotonic, sleep, time
 from typing import Any
 
@@ -15,6 +18,7 @@ from core.llm.errors import ModelDown, ModelSlow, PromptRefused
 from core.llm.replies import Completion, read_completion
 
 ATTEMPTS = 3
+SEAT_SECONDS = 1.0
 CONNECT_SECONDS = 5.0
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 10.0
@@ -26,6 +30,7 @@ _ABOUT_THE_PROMPT = re.compile(
 _NEWER_LIMIT = "max_completion_tokens"
 _DISPENSABLE = ("response_format", "stream_options")
 
+_seats = cache(Semaphore)
 _quirks: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
 """The parameters that each server and model has complained about."""
 
@@ -49,11 +54,23 @@ def ask(request: dict[str, Any]) -> Completion:
     def post(body: dict[str, Any], seconds: float) -> Reply:
         return endpoint.post(client, body, seconds=seconds, connect=min(CONNECT_SECONDS, seconds))
 
-    with endpoint.connect() as client:
+    with _seat(endpoint), endpoint.connect() as client:
         reply = exchange(endpoint, request, post=post, pause=sleep)
     if not (completion := read_completion(reply.content)):
         raise ModelDown(failure(endpoint, "did not answer with a chat completion"))
     return completion
+
+
+@contextmanager
+def _seat(endpoint: Endpoint) -> Iterator[None]:
+    """A model that hangs must leave threads for the calls that do not need it."""
+    seats = _seats(max(1, settings.DATABASE_POOL * 2 // 5))
+    if not seats.acquire(timeout=SEAT_SECONDS):
+        raise ModelDown(failure(endpoint, "is busy with earlier calls"))
+    try:
+        yield
+    finally:
+        seats.release()
 
 
 def exchange(

@@ -7,6 +7,7 @@ from memory.embedding.specs import (
     load_embedder,
     load_reranker,
     prepare_embedder,
+    prepare_reranker,
 )
 
 __all__ = [
@@ -19,4 +20,5 @@ __all__ = [
     "load_embedder",
     "load_reranker",
     "prepare_embedder",
+    "prepare_reranker",
 ]

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
+from safetensors import deserialize
 
 from memory.embedding import hub
 from memory.embedding.pieces import write_sentencepiece
@@ -29,6 +29,7 @@ _ACTIVATIONS = {
     "gelu_pytorch_tanh": "GELUTanh",
     "relu": "RELU",
 }
+_FLOATS = {"F16": "<f2", "F32": "<f4", "F64": "<f8"}
 _USE_TORCH = "use torch: to run it"
 
 
@@ -70,16 +71,22 @@ def _convert(source: Path, target: Path) -> None:
 def _read_weights(path: Path) -> Weights:
     if not path.exists():
         raise ValueError(f"it has no model.safetensors; {_USE_TORCH}")
-    try:
-        stored = load_file(path)
-    except TypeError as error:
-        raise ValueError(f"numpy cannot read its weights ({error}); {_USE_TORCH}") from error
     weights = {}
-    for name, value in stored.items():
+    for name, stored in deserialize(path.read_bytes()):
         name = name.removeprefix("bert.").removeprefix("roberta.")
         name = name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")
-        weights[name] = value.astype(np.float32, copy=False)
+        if not stored["dtype"].startswith(("I", "U", "BOOL")):
+            weights[name] = _floats(stored["dtype"], stored["data"]).reshape(stored["shape"])
     return weights
+
+
+def _floats(kind: str, data: bytes) -> NDArray[np.float32]:
+    if kind == "BF16":
+        # numpy has no such type. It is the upper half of a 32-bit float.
+        return (np.frombuffer(data, "<u2").astype(np.uint32) << 16).view(np.float32)
+    if kind not in _FLOATS:
+        raise ValueError(f"numpy cannot read its weights ({kind}); {_USE_TORCH}")
+    return np.frombuffer(data, _FLOATS[kind]).astype(np.float32, copy=False)
 
 
 def _encoder_spec(config: dict[str, Any], weights: Weights) -> Any:

@@ -21,36 +21,44 @@ REPLY_SECONDS_PER_TEXT = 0.5
 PAUSE_SECONDS = 5.0
 """How long calls fail at once after the server was unreachable, slow or overloaded."""
 
+_WELL = (float("-inf"), "")
 _BUSY_STATUSES = (429, 502, 503, 504)
 _MALFORMED = (LookupError, OverflowError, TypeError, ValueError)
 
 
-class _Endpoint:
+class ModelRoute:
     def __init__(self, name: str, *, url: str, route: str, key: str) -> None:
         self._name = name
         self._server = Endpoint(url=url, route=route, key=key)
         self._client = Lazy(name, self._server.connect)
-        self._outage = (float("-inf"), "")
+        self._outage = _WELL
 
     def post(self, body: dict[str, Any], *, texts: int) -> Any:
+        try:
+            return json.loads(self.exchange(body, texts=texts))
+        except ValueError:
+            raise self.error("did not answer in JSON") from None
+
+    def exchange(self, body: dict[str, Any], *, texts: int) -> bytes:
         since, cause = self._outage
         if time.monotonic() < since + PAUSE_SECONDS:
             raise self.error(cause)
         seconds = REPLY_SECONDS + REPLY_SECONDS_PER_TEXT * texts
         client = self._client.get()
+        if cause:
+            # This call finds out whether the server is back. The others need not wait with it.
+            self._outage = (time.monotonic() + seconds, cause)
         try:
             reply = self._server.post(client, body, seconds=seconds, connect=CONNECT_SECONDS)
         except TimeoutError:
             raise self._pause(f"did not answer within {seconds:g} s") from None
         except ConnectionError as error:
             raise self._pause(f"could not be reached ({error})") from None
+        self._outage = _WELL
         if reply.status != 200:
             cause = f"answered {reply.status}: {self._server.quote(reply.complaint)}"
             raise self._pause(cause) if reply.status in _BUSY_STATUSES else self.error(cause)
-        try:
-            return json.loads(reply.content)
-        except ValueError:
-            raise self.error("did not answer in JSON") from None
+        return reply.content
 
     def error(self, cause: str) -> ModelUnavailable:
         return unavailable(self._name, f"{self._server.address} {cause}")
@@ -66,7 +74,7 @@ class OpenAIEmbedder:
     def __init__(self, model: str, *, url: str, key: str) -> None:
         self.name = f"openai:{model}"
         self._model = model
-        self._endpoint = _Endpoint(self.name, url=url, route="/embeddings", key=key)
+        self._endpoint = ModelRoute(self.name, url=url, route="/embeddings", key=key)
         self._dimensions = 0
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> list[Embedding]:
@@ -93,7 +101,7 @@ class ServerReranker:
     def __init__(self, model: str, *, url: str, key: str) -> None:
         self.name = f"server:{model}"
         self._model = model
-        self._endpoint = _Endpoint(self.name, url=url, route="/rerank", key=key)
+        self._endpoint = ModelRoute(self.name, url=url, route="/rerank", key=key)
         self._wants_texts = False
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:

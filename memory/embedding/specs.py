@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from memory.embedding import hashed, int8, pytorch, remote, store
 from memory.embedding.base import Embedder, Reranker
 from memory.embedding.local import LocalEmbedder
+from memory.embedding.shared import SharedEmbedder
 
 DEFAULT_EMBEDDER = "int8:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_RERANKER = "int8:cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -30,6 +31,8 @@ def load_embedder(spec: str, *, model_dir: Path, url: str = "", key: str = "") -
     kind, model = _parse_embedder(spec, url)
     name = f"{kind}:{model}"
     match kind:
+        case "int8" | "torch" if url:
+            return SharedEmbedder(name, url=url, key=key)
         case "int8":
             return LocalEmbedder(name, partial(int8.load_encoder, model, model_dir))
         case "torch":
@@ -56,10 +59,16 @@ def prepare_embedder(spec: str, *, model_dir: Path, url: str = "", key: str = ""
     Raises `ModelUnavailable`.
     """
     kind, model = _parse_embedder(spec, url)
+    if kind == "int8" and not url:
+        store.converted(model, model_dir)
+    elif kind == "torch" and not url:
+        pytorch.prepare(model, model_dir)
+
+
+def prepare_reranker(spec: str, *, model_dir: Path, url: str = "") -> None:
+    kind, model = _parse_reranker(spec, url)
     if kind == "int8":
         store.converted(model, model_dir)
-    elif kind == "torch":
-        pytorch.prepare(model, model_dir)
 
 
 def _parse_embedder(spec: str, url: str) -> tuple[str, str]:

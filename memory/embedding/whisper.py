@@ -21,7 +21,7 @@ class Whisper:
     """Nothing is fetched or loaded until a voice is heard."""
 
     def __init__(self, model: str, model_dir: Path) -> None:
-        self._model = Lazy(model, lambda: _load(hub.located(model), model_dir))
+        self._model = Lazy(model, lambda: _load(model, model_dir))
 
     def words(self, samples: np.ndarray) -> Iterator[tuple[float, float, str]]:
         """Each word's start, end and text, with any space before it. Raises `ModelUnavailable`."""
@@ -43,10 +43,16 @@ class Whisper:
                 yield float(word.start), float(word.end), word.word
 
 
+def prepare_whisper(model: str, model_dir: Path) -> Path:
+    """The folder of the converted model. Raises `ModelUnavailable`."""
+    folder = Path(located := hub.located(model))
+    if folder.is_absolute() and (folder / "model.bin").is_file():
+        return folder
+    return store.converted(located, model_dir, converter="convert_whisper")
+
+
 def _load(model: str, model_dir: Path) -> Any:
-    folder = Path(model)
-    if not (folder.is_absolute() and (folder / "model.bin").is_file()):
-        folder = store.converted(model, model_dir, converter="convert_whisper")
+    folder = prepare_whisper(model, model_dir)
     cpu.tune()
     import ctranslate2
     from faster_whisper import WhisperModel

@@ -16,6 +16,9 @@ THREAD_SLOTS = 1 << 24
 ENTITY_WEIGHT = 0
 """The weight that marks a posting as an entity's."""
 
+INDEXED_SOURCE_CHARS = 200
+"""The whole of a source's name may not fit in an index entry."""
+
 TERMS = np.dtype([("term", "<i8"), ("weight", "<i2")])
 
 

@@ -12,7 +12,8 @@ from core.arguments import storable
 from core.errors import Conflict, FerneryError, Unavailable, trace
 from core.handling import handling
 from core.ids import new_id
-from memory.chores import overdue_chores, wake_worker
+from core.outages import is_disk_full
+from memory.chores import wake_worker
 from memory.events import announce_job
 from memory.jobs.files import RESULT, drop_job_files
 from memory.jobs.queue import RUN_JOBS
@@ -28,6 +29,7 @@ HANDLED_ABOVE: dict[str, Handler] = {}
 
 MOST_ATTEMPTS = 4
 _FIRST_RETRY_SECONDS = 2
+_LONGEST_WAIT_FOR_ROOM = timedelta(hours=6)
 
 
 def due_jobs() -> QuerySet[Job]:
@@ -54,7 +56,7 @@ def run_next_job(handlers: Mapping[str, Handler]) -> bool:
 
 
 def _run(job: Job, handlers: Mapping[str, Handler]) -> None:
-    turn = Turn(job, lambda: due_jobs().exclude(pk=job.pk).exists() or overdue_chores().exists())
+    turn = Turn(job, lambda: due_jobs().exclude(pk=job.pk).exists())
     try:
         with turn:
             if job.attempts > MOST_ATTEMPTS:
@@ -74,7 +76,11 @@ def _run(job: Job, handlers: Mapping[str, Handler]) -> None:
 def is_last_word(job: Job, error: Exception) -> bool:
     """Whether a job that met this error ends, and is not tried again."""
     lasting = isinstance(error, FerneryError) and not isinstance(error, Unavailable | Conflict)
-    return lasting or job.attempts >= MOST_ATTEMPTS
+    return lasting or (job.attempts >= MOST_ATTEMPTS and not _waits_for_room(job, error))
+
+
+def _waits_for_room(job: Job, error: Exception) -> bool:
+    return is_disk_full(error) and timezone.now() < job.created_at + _LONGEST_WAIT_FOR_ROOM
 
 
 @transaction.atomic
@@ -103,7 +109,9 @@ def _fail(turn: Turn, error: Exception) -> None:
         return
     wait = timedelta(seconds=_FIRST_RETRY_SECONDS**job.attempts)
     due_at = timezone.now() + wait
-    _release(turn, status=JobStatus.QUEUED, stage="waiting to try again", due_at=due_at)
+    # Only one that waits for room gets here with no attempt left.
+    again = {"attempts": min(job.attempts, MOST_ATTEMPTS - 1), "due_at": due_at}
+    _release(turn, status=JobStatus.QUEUED, stage="waiting to try again", **again)
     wake_worker(RUN_JOBS, after=wait)
 
 

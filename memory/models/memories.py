@@ -4,9 +4,11 @@ from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.functions import Left
 
 from core.ids import ID_LENGTH, new_id
 from memory.index.card import CARD
+from memory.index.layout import INDEXED_SOURCE_CHARS
 from memory.models.spaces import Collection, Space
 
 
@@ -209,6 +211,22 @@ class Memory(models.Model):
             ),
             models.Index(
                 fields=["space"], condition=Q(origin__isnull=False), name="memory_copies_held"
+            ),
+            models.Index(
+                fields=["space", "author"],
+                condition=Q(author__isnull=False),
+                name="memory_by_author",
+            ),
+            models.Index(
+                fields=["space", "thread"],
+                condition=Q(thread__isnull=False),
+                name="memory_by_thread",
+            ),
+            models.Index(
+                "space",
+                Left("source", INDEXED_SOURCE_CHARS),
+                condition=Q(source__isnull=False),
+                name="memory_by_source",
             ),
             GinIndex(fields=["tags"], name="memory_by_tag"),
         ]

@@ -10,6 +10,7 @@ from django.utils import timezone
 from core.caller import Caller, SpaceRef
 from memory.access import owners_of, readable_collection, readable_spaces, spellings
 from memory.arguments import Filters
+from memory.index.layout import INDEXED_SOURCE_CHARS
 from memory.reading.topics import topic_condition
 from memory.reading.where import metadata_conditions
 from memory.sql import array
@@ -18,7 +19,8 @@ _FILTERS = {
     "types": "m.type = ANY(%(types)s)",
     "kinds": "m.kind = ANY(%(kinds)s)",
     "tags": "m.tags @> %(tags)s::text[]",
-    "source": "m.source = ANY(%(source)s)",
+    "source": f"""m.source = ANY(%(source)s)
+        AND left(m.source, {INDEXED_SOURCE_CHARS}) = ANY(%(source_starts)s)""",
     "author": "m.author = %(author)s",
     "thread": "m.thread = %(thread)s",
     "since": "m.at >= %(since)s",
@@ -123,9 +125,10 @@ def scope_of(caller: Caller, filters: Filters | None = None) -> Scope:
     collection = readable_collection(caller, filters.collection)
     now = timezone.now()
     given = {name: value for name in _FILTERS if (value := getattr(filters, name))}
+    conditions, params = metadata_conditions(filters.where or {})
     if filters.source:
         given["source"] = spellings(filters.source)
-    conditions, params = metadata_conditions(filters.where or {})
+        params["source_starts"] = [name[:INDEXED_SOURCE_CHARS] for name in given["source"]]
     if filters.topics:
         in_topics, leaves = topic_condition(caller, filters.topics, "topics")
         conditions, params = [*conditions, in_topics], params | leaves

@@ -81,8 +81,15 @@ def keywords(words: Iterable[Word], languages: Iterable[str] = STOP_WORDS) -> It
 
 
 def weigh_terms(reading: Reading) -> dict[int, int]:
+    return weigh_counts(count_terms(reading))
+
+
+def count_terms(reading: Reading) -> Counter[int]:
+    return Counter(keyword.terms[0] for keyword in keywords(reading.words, [reading.language]))
+
+
+def weigh_counts(counts: Counter[int]) -> dict[int, int]:
     """Each term of a text, with BM25's term-frequency factor in thousandths."""
-    counts = Counter(keyword.terms[0] for keyword in keywords(reading.words, [reading.language]))
     norm = K1 * (1 - B + B * counts.total() / TYPICAL_TERMS)
     return {term: round(WEIGHT_UNIT * n * (K1 + 1) / (n + norm)) for term, n in counts.items()}
 

@@ -34,7 +34,7 @@ def work():
     Job.objects.update(due_at=timezone.now())
     tasks.find_work()
     tasks.run_jobs()
-    tasks.run_chores()
+    tasks.run_due_chores(tasks.HANDLERS)
 
 
 def add_all(person, texts, **fields):

@@ -1,0 +1,1 @@
+"""A million memories in one space, and a thousand tenants beside it."""
