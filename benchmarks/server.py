@@ -69,11 +69,11 @@ def temporary_server(settings: dict[str, str] | None = None) -> Iterator[Server]
 
 
 @contextmanager
-def served(folder: Path, settings: dict[str, str] | None = None) -> Iterator[Server]:
+def served(folder: Path, settings: dict[str, str] | None = None, *options: str) -> Iterator[Server]:
     """`fernery serve`, on the `data` inside a folder."""
     port, log = free_port(), folder / "serve.log"
     environment = environment_for(folder) | (settings or {})
-    process = start(["serve", "--host", HOST, "--port", str(port)], environment, log)
+    process = start(["serve", "--host", HOST, "--port", str(port), *options], environment, log)
     try:
         wait_until_healthy(process, port, log)
         yield Server(f"http://{HOST}:{port}", environment, listener(process.pid, port), process.pid)

@@ -19,7 +19,7 @@ from config.server.console import StartError, say
 
 MIGRATION_LOCK = int.from_bytes(b"fernery")
 LOCK_POLL_SECONDS = 0.1
-OLDEST_PGVECTOR = (0, 7)
+OLDEST_PGVECTOR = (0, 8)
 
 
 def upgrade(folder: DataFolder) -> None:

@@ -9,7 +9,7 @@ from memory.index.graph import ensure_graph
 from memory.models import FrequentTerm, Posting, Space
 
 POSTINGS_READ = 500
-"""How many of a term's best postings a recall reads. Commoner terms are counted here instead."""
+"""A recall reads at least this many of a term's best postings. Commoner terms are counted here."""
 
 
 def tune_space(space_id: int) -> Iterator[None]:

@@ -1,12 +1,22 @@
 """BM25 over a question's keywords."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from memory.ranking.arrays import look_up
-from memory.ranking.shortlist import NOTHING, Ranked, rank
+from memory.ranking.shortlist import NOTHING, Ranked
 from memory.text.terms import WEIGHT_UNIT, Keyword
+
+_SCORE_STEPS = 1 << 18
+_PLACES = 1 << 28
+
+
+class Postings(NamedTuple):
+    term: int
+    passages: np.ndarray
+    weights: np.ndarray
 
 
 class KeywordStats:
@@ -37,15 +47,22 @@ class KeywordStats:
         """Those that some passage has."""
         return list(self._column_of)
 
-    def rank(self, postings: Sequence[tuple[int, np.ndarray]], *, cut: bool) -> Ranked:
-        """Every passage of `postings`, which pairs a term with its passages and weights."""
-        if not postings:
+    def rank(self, lists: Sequence[Postings], *, cut: bool) -> Ranked:
+        if not lists:
             return NOTHING
-        rows = np.concatenate([each for _, each in postings])
-        rarity = self.idf[[self._column_of[term] for term, _ in postings]] / WEIGHT_UNIT
-        gains = rows["weight"] * np.repeat(rarity, [len(each) for _, each in postings])
-        passages, index = np.unique(rows["passage"], return_inverse=True)
-        return rank(passages, np.bincount(index, gains), most=len(passages), cut=cut)
+        rarity = self.idf / WEIGHT_UNIT
+        gains = np.concatenate(
+            [each.weights * rarity[self._column_of[each.term]] for each in lists]
+        )
+        posted = np.concatenate([each.passages for each in lists])
+        order = posted.argsort()
+        posted = posted[order]
+        firsts = np.flatnonzero(np.diff(posted, prepend=-1))
+        passages, scores = posted[firsts], np.add.reduceat(gains[order], firsts)
+        # Plain numbers sort many times quicker than places do, so each carries its place along.
+        keys = np.rint(scores * _SCORE_STEPS).astype(np.int64) * _PLACES + np.arange(len(scores))
+        order = np.sort(keys)[::-1] % _PLACES
+        return Ranked(passages[order], scores[order], cut)
 
     def weights_in(self, terms: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
         """Each keyword's weight in each passage, given the passages' terms end to end."""

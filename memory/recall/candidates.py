@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from memory import sql
 from memory.ranking import weights
 from memory.ranking.arrays import look_up
 from memory.ranking.dates import date_terms
@@ -13,11 +13,12 @@ from memory.ranking.shortlist import Ranked, fuse, shortlist, slots_around_best
 from memory.ranking.spaces import unrepeated
 from memory.ranking.vectors import tag_of
 from memory.reading.scope import Scope
-from memory.recall import lists
+from memory.recall import depths, postings, sketches
 from memory.recall.ground import Ground
 from memory.recall.meaning import Meaning
 from memory.recall.pool import Pool
 from memory.recall.related import dated_ids, linked_ids
+from memory.recall.sieve import Sieve
 from memory.recall.trace import Trace
 
 SMALL_PASSAGES = 1200
@@ -25,6 +26,8 @@ SMALL_PASSAGES = 1200
 # A list that was cut is read again if the filters left less than this share of it.
 _SHARE_THAT_MUST_PASS = 0.75
 _LINK_SEEDS = 3
+
+Strictly = Callable[[Sieve], Ranked]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,16 +42,16 @@ class Gathering:
 
     def __init__(self, scope: Scope, ground: Ground, *, wanted: int, trace: Trace) -> None:
         self._scope, self._ground, self._wanted, self._trace = scope, ground, wanted, trace
-        self._pool = Pool(scope, ground)
-        self._sketches: lists.Sketches | None = None
+        self._pool, self._sieve = Pool(scope, ground), Sieve(scope)
+        self._sketches: sketches.Sketches | None = None
         if ground.passages <= SMALL_PASSAGES:
             self._pool.read_all()
             largest = max(ground.spaces, key=lambda space: space.passages)
-            self._sketches = lists.all_sketches(scope, tag_of(largest.embedder))
+            self._sketches = sketches.all_sketches(scope, tag_of(largest.embedder))
             trace.note("filters", self._ids)
-        ranked, self.stats = lists.by_keyword(scope, ground)
+        ranked, self.stats = postings.by_keyword(scope, ground)
         self._by_keyword = self._in_scope(
-            ranked, lambda: lists.by_keyword_strictly(scope, self.stats)
+            ranked, partial(postings.by_keyword_strictly, scope, self.stats)
         )
         trace.note("keywords", self._by_keyword.memories)
 
@@ -92,23 +95,38 @@ class Gathering:
 
     def _by_meaning(self, meaning: Meaning) -> Ranked:
         vector, tag = meaning.embedding.vector, meaning.tag
+        most = depths.sketches(self._ground.passages)
+        strictly = partial(sketches.by_meaning_strictly, vector, tag, most)
         if self._sketches and self._sketches.tag == tag:
-            ranked = self._sketches.by_meaning(vector)
-        else:
-            ranked = lists.by_meaning(self._scope, self._ground, vector, tag)
-        return self._in_scope(ranked, lambda: lists.by_meaning_strictly(self._scope, vector, tag))
+            return self._in_scope(self._sketches.by_meaning(vector), strictly)
+        # The keywords have shown how much the filters let through.
+        if self._sieve.is_fine:
+            return self._with_cards(strictly(self._sieve))
+        most = max(most, depths.sifted(self._sieve.share))
+        ranked = sketches.by_meaning(self._scope, self._ground, vector, tag, most)
+        return (self._in_scope if self._sieve.share == 1 else self._sifted)(ranked, strictly)
 
-    def _in_scope(self, ranked: Ranked, read_strictly: Callable[[], Ranked]) -> Ranked:
-        """The head of a list, less what the filters drop; read again if that leaves too little."""
+    def _in_scope(self, ranked: Ranked, strictly: Strictly) -> Ranked:
+        """The head of a list, less what the filters drop. If that leaves too little, more of the
+        list is tried; and if that does, it is read again."""
         head = ranked if self._pool.is_whole else ranked.top(weights.LIST_LENGTH)
-        self._pool.read(head.memories.tolist())
-        passing = head.only(look_up(head.memories, self._ids)[0])
-        if not _falls_short(head, passing, self._wanted):
+        passing = head.only(look_up(self._with_cards(head).memories, self._ids)[0])
+        listed, kept = _count(head), _count(passing)
+        # Filters, or a few long memories, may have taken places that others should have had.
+        if not head.cut or kept >= max(self._wanted, _SHARE_THAT_MUST_PASS * listed):
             return passing.top_memories(weights.LIST_LENGTH)
-        with sql.free_plans():
-            strict = read_strictly()
-        self._pool.read(strict.memories.tolist())
-        return strict
+        self._sieve.share = kept / max(len(head.passages), 1)
+        return self._sifted(ranked, strictly)
+
+    def _sifted(self, ranked: Ranked, strictly: Strictly) -> Ranked:
+        passing = self._sieve.sift(ranked).top_memories(weights.LIST_LENGTH)
+        if passing.cut and _count(passing) < max(self._wanted, depths.ENOUGH_SIFTED):
+            passing = strictly(self._sieve)
+        return self._with_cards(passing)
+
+    def _with_cards(self, ranked: Ranked) -> Ranked:
+        self._pool.read(ranked.memories.tolist())
+        return ranked
 
     def _read_context(self, ranked: list[Ranked], ids: Iterable[int] = ()) -> None:
         if not self._pool.is_whole:
@@ -117,9 +135,5 @@ class Gathering:
             self._pool.read(ids, slots)
 
 
-def _falls_short(listed: Ranked, passing: Ranked, wanted: int) -> bool:
-    """Whether filters, or a few long memories, took places that others should have had."""
-    if not listed.cut:
-        return False
-    kept = len(set(passing.memories.tolist()))
-    return kept < max(wanted, _SHARE_THAT_MUST_PASS * len(set(listed.memories.tolist())))
+def _count(ranked: Ranked) -> int:
+    return len(set(ranked.memories.tolist()))
