@@ -1,33 +1,45 @@
 """The commands of `python -m benchmarks`."""
 
-import json
 import signal
 import sys
-from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from django.test import override_settings
 
-from benchmarks import report
+from benchmarks import operating, report
 from benchmarks.changes import check_pairs, measure_pairs, read_pairs
 from benchmarks.chat.measuring import chat_tables, check_chat, measure_chat
 from benchmarks.companion import cli as companion
 from benchmarks.consolidation import check_costs, cost_tables, measure_cost
-from benchmarks.datasets import Suite, load_suites
+from benchmarks.crowd import check_crowd
+from benchmarks.datasets import load_suites
 from benchmarks.errors import BenchmarkError
 from benchmarks.fit import SUITE_WEIGHTS, collect_examples, fit_and_validate
 from benchmarks.ingest import check_ingest, ingest_tables, measure_ingest
 from benchmarks.multihop import measure_multihop, multihop_table
+from benchmarks.options import (
+    AsJson,
+    DataDir,
+    Folder,
+    Systems,
+    Url,
+    choose,
+    conversations,
+    server_at,
+    show,
+    sizes_in,
+)
 from benchmarks.progress import say
 from benchmarks.quality import measure_quality
 from benchmarks.scanning import SETS, measure_scan, read_cases, scan_table
-from benchmarks.server import Server, existing_server, temporary_django, temporary_server
+from benchmarks.server import temporary_django, temporary_server
 from benchmarks.spaces import check_spaces, spaces_tables
 from benchmarks.speed import check_targets, measure_speed
+from benchmarks.systems.fernery import Fernery
 from benchmarks.systems.launch import SYSTEMS, TIMED_SYSTEMS, launch, launch_fernery, launch_timed
 from benchmarks.tree import check_tree, tree_tables
 from benchmarks.workload import plan_stages
@@ -39,27 +51,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(companion.app, name="companion")
-
-Folder = Annotated[
-    Path,
-    typer.Argument(
-        exists=True, file_okay=False, help="Holds locomo*.json, beam/*/ and xquad/xquad.*.json."
-    ),
-]
-Systems = Annotated[
-    str, typer.Option(help="Comma-separated. mem0-plain is mem0 without its keyword search.")
-]
-Url = Annotated[
-    str | None,
-    typer.Option(help="Use this running server. The accounts made on it are left behind."),
-]
-DataDir = Annotated[
-    Path | None,
-    typer.Option(
-        exists=True, file_okay=False, help="The data folder of the server at --url, to make keys."
-    ),
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+app.add_typer(operating.app)
 
 
 @app.command()
@@ -75,15 +67,15 @@ def quality(
     as_json: AsJson = False,
 ) -> None:
     """Score how much of each question's evidence is recalled."""
-    server, names = _server(url, data_dir), _choose("--systems", systems, SYSTEMS)
+    server, names = server_at(url, data_dir), choose("--systems", systems, SYSTEMS)
     found = {suite.name: suite for suite in load_suites(folder)}
-    chosen = [found[name] for name in _choose("--suites", suites, list(found))]
+    chosen = [found[name] for name in choose("--suites", suites, list(found))]
     results, descriptions = {}, {}
     for name in names:
         with launch(name, server) as system:
             descriptions[name] = system.description
             results[name] = measure_quality(system, chosen, mixed=mixed)
-    _print(report.quality_tables(results), {"results": results}, descriptions, as_json)
+    show(report.quality_tables(results), {"results": results}, descriptions, as_json)
 
 
 @app.command()
@@ -93,25 +85,33 @@ def speed(
     sizes: Annotated[str, typer.Option(help="Comma-separated.")] = "600,1000,6000,10000,100000",
     samples: Annotated[int, typer.Option(min=1, max=900, help="Timed calls at a size.")] = 100,
     peer_limit: Annotated[int, typer.Option(min=0, help="The largest size for mem0.")] = 6000,
+    crowd: Annotated[float, typer.Option(min=0, help="Seconds of recalls by 16 clients.")] = 20,
     url: Url = None,
     data_dir: DataDir = None,
     as_json: AsJson = False,
 ) -> None:
     """Time single recalls and adds in stores of several sizes, which take turns."""
-    server, names = _server(url, data_dir), _choose("--systems", systems, TIMED_SYSTEMS)
-    stages = plan_stages(load_suites(folder), _sizes(sizes), samples)
+    server, names = server_at(url, data_dir), choose("--systems", systems, TIMED_SYSTEMS)
+    stages = plan_stages(load_suites(folder), sizes_in(sizes), samples)
     within_limit = [stage for stage in stages if stage.size <= peer_limit]
     with ExitStack() as running:
+        if "fernery" in names and not server:
+            server = running.enter_context(temporary_server({}, "--processes", "2"))
         plans = [
             (running.enter_context(launch_timed(name, server)), own)
             for name in names
             if (own := stages if name == "fernery" else within_limit)
         ]
-        results = measure_speed(plans)
+        results, throughput = measure_speed(plans), None
+        for system, own in plans:
+            if crowd and isinstance(system, Fernery):
+                system.use_store(0)
+                asked = [query for stage in own for turn in stage.rounds for query in turn.queries]
+                throughput = system.crowd(asked, crowd)
     descriptions = {system.name: system.description for system, _ in plans}
-    checks = check_targets(results)
-    data = {"samples": samples, "results": results, "checks": checks}
-    _print(report.speed_tables(results, checks), data, descriptions, as_json)
+    checks = check_targets(results) + (check_crowd(throughput) if throughput else [])
+    data = {"samples": samples, "results": results, "crowd": throughput, "checks": checks}
+    show(report.speed_tables(results, checks), data, descriptions, as_json)
 
 
 @app.command()
@@ -125,7 +125,7 @@ def ingest(
     suites = load_suites(folder)
     with temporary_server() as server:
         loads = measure_ingest(server, suites, pages, megabytes)
-    _print(ingest_tables(loads), {"loads": loads, "checks": check_ingest(loads)}, {}, as_json)
+    show(ingest_tables(loads), {"loads": loads, "checks": check_ingest(loads)}, {}, as_json)
 
 
 @app.command()
@@ -138,9 +138,9 @@ def chat(
     as_json: AsJson = False,
 ) -> None:
     """Count what open chat sockets on two web processes lose, and time recall beside them."""
-    suites = _conversations(folder, None)
+    suites = conversations(folder, None)
     result = measure_chat(suites, sockets=sockets, rounds=rounds, seconds=seconds, pace=pace)
-    _print(chat_tables(result), {"result": result, "checks": check_chat(result)}, {}, as_json)
+    show(chat_tables(result), {"result": result, "checks": check_chat(result)}, {}, as_json)
 
 
 @app.command()
@@ -152,24 +152,24 @@ def consolidation(
     as_json: AsJson = False,
 ) -> None:
     """Score recall on conversations before and after they are consolidated."""
-    chosen = _conversations(folder, suites)
-    with launch_fernery(_server(url, data_dir)) as fernery:
+    chosen = conversations(folder, suites)
+    with launch_fernery(server_at(url, data_dir)) as fernery:
         costs = {suite.name: measure_cost(fernery, suite) for suite in chosen}
     data = {"results": costs, "checks": check_costs(costs)}
-    _print(cost_tables(costs), data, {fernery.name: fernery.description}, as_json)
+    show(cost_tables(costs), data, {fernery.name: fernery.description}, as_json)
 
 
 @app.command()
 def fit(folder: Folder, url: Url = None, data_dir: DataDir = None, as_json: AsJson = False) -> None:
     """Fit the final weights of ranking again, and print them. No file is changed."""
-    server = _server(url, data_dir)
+    server = server_at(url, data_dir)
     suites = [suite for suite in load_suites(folder) if suite.name in SUITE_WEIGHTS]
     if not suites:
         raise BenchmarkError(f"{folder} holds no locomo*.json or beam/*/chat.json to fit on.")
     with launch_fernery(server) as fernery:
         examples = collect_examples(fernery, suites)
     fitted = fit_and_validate(examples)
-    _print(report.fit_tables(fitted), asdict(fitted), {fernery.name: fernery.description}, as_json)
+    show(report.fit_tables(fitted), asdict(fitted), {fernery.name: fernery.description}, as_json)
 
 
 @app.command()
@@ -183,7 +183,7 @@ def pairs(
     as_json: AsJson = False,
 ) -> None:
     """Score how often a new fact supersedes an old one, or is raised as a conflict."""
-    server, read = _server(url, data_dir), {str(path): read_pairs(path) for path in files}
+    server, read = server_at(url, data_dir), {str(path): read_pairs(path) for path in files}
     results = {}
     with launch_fernery(server) as fernery:
         for name, own in read.items():
@@ -191,7 +191,7 @@ def pairs(
             results[name] = measure_pairs(fernery, own)
     checks = [check for name, shares in results.items() for check in check_pairs(name, shares)]
     data, descriptions = {"results": results, "checks": checks}, {fernery.name: fernery.description}
-    _print(report.pairs_tables(results, checks), data, descriptions, as_json)
+    show(report.pairs_tables(results, checks), data, descriptions, as_json)
 
 
 @app.command()
@@ -203,7 +203,7 @@ def tree(
     as_json: AsJson = False,
 ) -> None:
     """Measure what a descent of the topic tree finds, and time building and opening the tree."""
-    suites, wanted = load_suites(folder), sorted(_sizes(sizes))
+    suites, wanted = load_suites(folder), sorted(sizes_in(sizes))
     with temporary_django():
         from benchmarks.tree_trials import measure_cost, measure_descent
 
@@ -213,7 +213,7 @@ def tree(
     checks = check_tree(descents, costs)
     data = {"descents": descents, "costs": costs, "checks": checks}
     notes = {"timed with": embedder or "the default embedder"}
-    _print(tree_tables(descents, costs, checks), data, notes, as_json)
+    show(tree_tables(descents, costs, checks), data, notes, as_json)
 
 
 @app.command()
@@ -230,10 +230,10 @@ def spaces(
     as_json: AsJson = False,
 ) -> None:
     """Time and score recall over many readable spaces, and over one with the same memories."""
-    found, wanted = {suite.name: suite for suite in _conversations(folder, None)}, _sizes(sizes)
+    found, wanted = {suite.name: suite for suite in conversations(folder, None)}, sizes_in(sizes)
     if "locomo" not in found:
         raise BenchmarkError(f"{folder} holds no locomo*.json.")
-    padding = found[_choose("--filler", filler, list(found))[-1]]
+    padding = found[choose("--filler", filler, list(found))[-1]]
     with temporary_django():
         from benchmarks.spaces_trials import compare_spaces
 
@@ -241,7 +241,7 @@ def spaces(
             found["locomo"], padding, sizes=wanted, spaces=spaces, questions=questions
         )
     data = {"results": compared, "checks": check_spaces(compared)}
-    _print(spaces_tables(compared), data, {"padded with": padding.name}, as_json)
+    show(spaces_tables(compared), data, {"padded with": padding.name}, as_json)
 
 
 @app.command()
@@ -253,12 +253,10 @@ def multihop(
     as_json: AsJson = False,
 ) -> None:
     """Score plain recall, hops and gathering on conversations, at equal numbers of results."""
-    chosen = _conversations(folder, suites)
-    with launch_fernery(_server(url, data_dir)) as fernery:
+    chosen = conversations(folder, suites)
+    with launch_fernery(server_at(url, data_dir)) as fernery:
         groups = measure_multihop(fernery, chosen)
-    _print(
-        multihop_table(groups), {"results": groups}, {fernery.name: fernery.description}, as_json
-    )
+    show(multihop_table(groups), {"results": groups}, {fernery.name: fernery.description}, as_json)
 
 
 @app.command()
@@ -272,7 +270,7 @@ def scan(
     """Count what the marketplace's scan catches in labelled texts, and its false alarms."""
     scores = {path.stem: measure_scan(read_cases(path)) for path in files or SETS}
     tables = "\n\n".join(scan_table(name, score) for name, score in scores.items())
-    _print(tables, {"results": scores}, {}, as_json)
+    show(tables, {"results": scores}, {}, as_json)
 
 
 def main() -> None:
@@ -282,39 +280,3 @@ def main() -> None:
         app(prog_name="python -m benchmarks")
     except BenchmarkError as error:
         sys.exit(str(error))
-
-
-def _server(url: str | None, data_dir: Path | None) -> Server | None:
-    if data_dir and not url:
-        raise BenchmarkError("--data-dir belongs with --url; without it the data is temporary.")
-    return existing_server(url, data_dir) if url else None
-
-
-def _conversations(folder: Path, suites: str | None) -> list[Suite]:
-    found = {suite.name: suite for suite in load_suites(folder) if suite.is_conversation}
-    if not found:
-        raise BenchmarkError(f"{folder} holds no locomo*.json or beam/*/chat.json.")
-    return [found[name] for name in _choose("--suites", suites, list(found))]
-
-
-def _choose(option: str, given: str | None, known: Sequence[str]) -> list[str]:
-    names = known if given is None else [name.strip() for name in given.split(",")]
-    if unknown := [name for name in names if name not in known]:
-        raise BenchmarkError(f"{option} takes {', '.join(known)}; not {unknown[0]!r}.")
-    return list(dict.fromkeys(names))
-
-
-def _sizes(given: str) -> list[int]:
-    parts = given.split(",")
-    if not all(part.strip().isdecimal() and int(part) for part in parts):
-        raise BenchmarkError(f"--sizes takes positive numbers such as 600,6000; not {given!r}.")
-    return [int(part) for part in parts]
-
-
-def _print(tables: str, data: dict[str, Any], systems: dict[str, str], as_json: bool) -> None:
-    if as_json:
-        whole = {"hardware": report.hardware(), "systems": systems} | data
-        print(json.dumps(whole, default=asdict, indent=2))
-    else:
-        notes = systems | {"hardware": report.hardware()}
-        print(tables, "", *(f"- {name}: {text}" for name, text in notes.items()), sep="\n")

@@ -11,6 +11,7 @@ import numpy as np
 import uvloop
 
 from benchmarks.progress import say
+from benchmarks.targets import Check, at_least, at_most
 
 CLIENTS = 16
 WARM_UP_SECONDS = 2
@@ -57,3 +58,10 @@ def measure_crowd(url: str, key: str, queries: list[str], seconds: float) -> Thr
     uvloop.run(crowd())
     median, p95 = 1000 * np.percentile(timed or [0], [50, 95])
     return Throughput(CLIENTS, len(timed) / seconds, float(median), float(p95), errors)
+
+
+def check_crowd(crowd: Throughput) -> list[Check]:
+    return [
+        at_least(f"recalls a second, by {crowd.clients} clients", crowd.per_second, 100),
+        at_most("errors among them", crowd.errors, 0),
+    ]

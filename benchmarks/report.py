@@ -86,7 +86,7 @@ def speed_tables(results: dict[str, dict[int, SizeResult]], checks: list[Check])
             conditions.append([label, *loading, *cheap, at.load_average])
     timed = [f"{call} {of}" for call in ("recall", "add", "add_fact") for of in ("median", "p95")]
     noted = ["loaded/s", "settled in, s", "RSS, MB", "empty recalls", "duplicate facts", "load"]
-    return _tables(
+    return tables(
         (["Milliseconds", *timed], timings), (["Run", *noted], conditions), verdicts(checks)
     )
 
@@ -98,7 +98,7 @@ def fit_tables(fit: Fit) -> str:
     ]
     recall: list[list[Cell]] = [[name, r.current, r.fitted] for name, r in fit.recall.items()]
     found = f"Evidence in the top {CONVERSATION_K}, floor off, %"
-    return _tables(
+    return tables(
         (["Weight", "current", "fitted"], weights),
         ([found, "current", "fitted on the other conversations"], recall),
     )
@@ -111,7 +111,7 @@ def pairs_tables(results: dict[str, dict[str, Shares]], checks: list[Check]) -> 
         for relation, shares in relations.items()
     ]
     heads = ["Pairs", "count", "superseded, %", "raised, %", "either, %", "merged, %"]
-    return _tables((heads, rows), verdicts(checks))
+    return tables((heads, rows), verdicts(checks))
 
 
 def verdicts(checks: list[Check]) -> tuple[list[str], list[list[Cell]]]:
@@ -121,5 +121,5 @@ def verdicts(checks: list[Check]) -> tuple[list[str], list[list[Cell]]]:
     ]
 
 
-def _tables(*tables: tuple[list[str], list[list[Cell]]]) -> str:
-    return "\n\n".join(table(heads, rows) for heads, rows in tables if rows)
+def tables(*each: tuple[list[str], list[list[Cell]]]) -> str:
+    return "\n\n".join(table(heads, rows) for heads, rows in each if rows)

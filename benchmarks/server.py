@@ -62,9 +62,9 @@ def temporary_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def temporary_server(settings: dict[str, str] | None = None) -> Iterator[Server]:
+def temporary_server(settings: dict[str, str] | None = None, *options: str) -> Iterator[Server]:
     say("Starting a server in a temporary folder.")
-    with temporary_folder() as folder, served(folder, settings) as server:
+    with temporary_folder() as folder, served(folder, settings, *options) as server:
         yield server
 
 

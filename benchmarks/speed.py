@@ -24,7 +24,7 @@ K = 10
 LOADED_BETWEEN_REPORTS = 2_500
 Operation = Literal["recall", "add", "add_fact"]
 
-TIMES_AS_FAST_AS_PEER: dict[Operation, float] = {"recall": 3, "add": 2, "add_fact": 2}
+TIMES_AS_FAST_AS_PEER: dict[Operation, float] = {"recall": 4, "add": 2, "add_fact": 2}
 # Operation, the smaller size, the larger size, and how many times slower the larger may be.
 GROWTH_LIMITS: tuple[tuple[Operation, int, int, float], ...] = (
     ("recall", 600, 6_000, 1.5),

@@ -4,13 +4,15 @@ import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 from django.conf import settings
 
 from memory.embedding import load_embedder, load_reranker
-from memory.embedding.base import Embedder, ModelUnavailable, Reranker
+from memory.embedding.base import Embedder, Embedding, ModelUnavailable, Reranker
+from memory.embedding.lazy import Lazy
+from memory.embedding.queueing import EmbeddingQueue
 from memory.ranking.calibration import Scale, calibrate
 from memory.ranking.vectors import label_of
 from memory.text.frequency import frequencies
@@ -46,6 +48,18 @@ def reranker() -> Reranker:
         url=settings.RERANKER_URL,
         key=settings.RERANKER_KEY,
     )
+
+
+def embed_question(model: Embedder, text: str) -> Embedding:
+    """Questions that come together share a pass through a local model, which costs each less."""
+    if model.is_remote:
+        return model.embed([text], query=True)[0]
+    return _questions(model).get().ask(text)
+
+
+@cache
+def _questions(model: Embedder) -> Lazy[EmbeddingQueue]:
+    return Lazy(model.name, partial(EmbeddingQueue, model, threads=1))
 
 
 def in_background(work: Callable[..., T], *args: object) -> Future[T]:

@@ -5,11 +5,12 @@ from random import Random
 from typing import Any
 
 from benchmarks.datasets import Corpus
-from benchmarks.scale.corpus import TAGS
 from benchmarks.workload import SEED
 
 Arguments = dict[str, Any]
 
+TAGS = {"half": 0.5, "twentieth": 0.05, "hundredth": 0.01, "thousandth": 0.001}
+"""Each is given to this share of the turns, by lot."""
 UNFILTERED = "None"
 UNRELATED = "An author who never speaks of the subject"
 

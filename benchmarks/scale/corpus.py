@@ -14,6 +14,7 @@ import numpy as np
 
 from benchmarks.datasets import Corpus
 from benchmarks.progress import say
+from benchmarks.scale.calls import TAGS
 from benchmarks.workload import TURNS_IN_THREAD, material_of
 from memory.embedding.base import Embedder
 from memory.ranking.vectors import label_of, word_signs
@@ -23,8 +24,6 @@ from memory.text.terms import count_terms
 from memory.text.words import count_words, read_words
 
 SENTENCES_IN_TURN = (2, 4)
-TAGS = {"half": 0.5, "twentieth": 0.05, "hundredth": 0.01, "thousandth": 0.001}
-"""Each is given to this share of the turns, by lot."""
 _EMBEDDED_AT_ONCE = 512
 
 

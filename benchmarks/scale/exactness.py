@@ -9,6 +9,7 @@ from unittest.mock import patch
 import numpy as np
 from django.db import connection
 
+from benchmarks.scale.calls import Arguments
 from core import registry
 from core.caller import Caller
 from memory import runtime
@@ -18,8 +19,8 @@ from memory.reading.scope import scope_of
 from memory.recall import depths, sketches
 
 TOP = 10
-Arguments = dict[str, Any]
 
+_PASSING = "SELECT string_agg(int8send(id), '') FROM memory_memory m WHERE "
 _VECTORS = """
 SELECT string_agg(int8send(e.memory_id) || e.vector, '')
 FROM memory_encoding e JOIN memory_memory m ON m.id = e.memory_id
@@ -75,10 +76,7 @@ class Reference:
         if filters := {name: value for name, value in call.items() if name != "query"}:
             scope = scope_of(self._caller, Filters.model_validate(filters))
             with connection.cursor() as cursor:
-                query = (
-                    f"SELECT string_agg(int8send(id), '') FROM memory_memory m WHERE {scope.sql}"
-                )
-                cursor.execute(query, scope.params)
+                cursor.execute(_PASSING + scope.sql, scope.params)
                 passing = np.frombuffer(cursor.fetchall()[0][0] or b"", ">i8")
             cosines = np.where(np.isin(self._ids, passing), cosines, -np.inf)
         best = np.argpartition(-cosines, TOP)[:TOP]

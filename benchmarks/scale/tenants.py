@@ -5,9 +5,8 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import psycopg
-
 from accounts import tokens
+from accounts.models import ApiKey
 from accounts.services import create_operator_key
 from benchmarks.datasets import Corpus
 from benchmarks.errors import BenchmarkError
@@ -19,11 +18,12 @@ from config.folder import DataFolder
 from config.server.clients import connect
 from memory import runtime
 from memory.index.tuning import tune_space
+from memory.models import Memory
+from memory.sql import fetch
 
 SMALL = 1_000
 """The size that every other is compared with."""
 NEIGHBOUR = 200
-_SPACE_OF_KEY = "SELECT space_id FROM accounts_apikey WHERE digest = %s"
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,18 @@ def load_tenants(folder: Path, corpora: list[Corpus], sizes: list[int], count: i
     return Tenants(**json.loads(record.read_text()))
 
 
-def space_of(session: psycopg.Connection, key: str) -> int:
-    [(space,)] = session.execute(_SPACE_OF_KEY, [tokens.digest(key)])
-    return int(space)
+def space_of(key: str) -> int:
+    return ApiKey.objects.get(digest=tokens.digest(key)).space_id
+
+
+def threads_of(space: int) -> list[str]:
+    first = Memory.objects.filter(space=space, position=0).values_list("thread", flat=True)
+    return [str(thread) for thread in first.order_by("pk")[:1000]]
+
+
+def bytes_a_memory() -> float:
+    [(size,)] = fetch("SELECT pg_database_size(current_database())", {})
+    return size / Memory.objects.count()
 
 
 def _load(folder: Path, corpora: list[Corpus], sizes: list[int], count: int) -> Tenants:
@@ -58,13 +67,14 @@ def _load(folder: Path, corpora: list[Corpus], sizes: list[int], count: int) -> 
     inventor = Inventor(corpora, embedder)
     with served(folder / "alone") as server, connect(DataFolder(folder / "alone/data")) as session:
         alone = server.create_key()
-        fill(session, space_of(session, alone), inventor.turns(0), SMALL, inventor.label)
+        [(space,)] = session.execute("SELECT space_id FROM accounts_apikey")
+        fill(session, space, inventor.turns(0), SMALL, inventor.label)
         session.execute("VACUUM ANALYZE")
 
     wanted = [SMALL, *sizes, *[NEIGHBOUR] * (count - 1 - len(sizes))]
     keys = [create_operator_key(email=f"tenant-{n}@example.com") for n in range(len(wanted))]
     with connect(DataFolder(folder / "crowded/data")) as session:
-        spaces = [space_of(session, key) for key in keys]
+        spaces = [space_of(key) for key in keys]
         with without_indexes(session):
             for seed, (space, size) in enumerate(zip(spaces, wanted, strict=True)):
                 fill(session, space, inventor.turns(seed), size, inventor.label)

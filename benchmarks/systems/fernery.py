@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
+from benchmarks.crowd import Throughput, measure_crowd
 from benchmarks.datasets import Item
 from benchmarks.errors import BenchmarkError
 from benchmarks.server import Server
@@ -76,6 +77,13 @@ class Fernery:
     def search(self, query: str, k: int) -> Found:
         data, seconds = self._call("memory_recall", {"query": query, "k": k})
         return Found([hit["external_id"] for hit in data["hits"]], seconds)
+
+    def timed_recall(self, key: str, arguments: dict[str, Any]) -> float:
+        self._key = key
+        return self._call("memory_recall", {"k": 10} | arguments)[1]
+
+    def crowd(self, queries: list[str], seconds: float) -> Throughput:
+        return measure_crowd(self._server.url, self._key, queries, seconds)
 
     def hits(self, tool: str, arguments: dict[str, Any]) -> list[dict[str, Any]]:
         return self._call(tool, arguments)[0]["hits"]

@@ -31,8 +31,22 @@ class EmbeddingQueue:
         self._model = model
         self._calls: dict[bool, deque[_Call]] = {True: deque(), False: deque()}
         self._changed = threading.Condition()
+        self._asking = 0
         for _ in range(threads):
             threading.Thread(target=self._work, name="embedding", daemon=True).start()
+
+    def ask(self, question: str) -> Embedding:
+        """One that is alone, or would fill a batch, is embedded without changing threads."""
+        with self._changed:
+            self._asking += 1
+            is_direct = self._asking == 1 or len(question) > BATCH_CHARS
+        try:
+            if is_direct:
+                return self._model.embed([question], query=True)[0]
+            return self.submit([question], query=True).result()[0]
+        finally:
+            with self._changed:
+                self._asking -= 1
 
     def submit(self, texts: Sequence[str], *, query: bool) -> Future[list[Embedding]]:
         """There must be a text."""

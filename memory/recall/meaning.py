@@ -54,6 +54,6 @@ def _embed(text: str) -> Meaning | None:
     model = runtime.embedder()
     if model is None:
         return None
-    [embedding] = model.embed([text], query=True)
+    embedding = runtime.embed_question(model, text)
     label = label_of(model, embedding)
     return Meaning(embedding, label, runtime.scale_of(model, label))

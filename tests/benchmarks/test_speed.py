@@ -91,11 +91,11 @@ def test_a_timing_is_in_milliseconds():
 def test_targets_are_checked_only_where_both_sides_were_measured():
     results = {
         "fernery": {600: result(10, 10, 400), 6_000: result(15, 14, 750), 1_000: result(9, 9)},
-        "mem0": {600: result(30, 19)},
+        "mem0": {600: result(40, 19)},
     }
     checks = check_targets(results)
     assert [(check.name, check.value, check.holds) for check in checks] == [
-        ("recall at 600: times as fast as mem0", 3, True),
+        ("recall at 600: times as fast as mem0", 4, True),
         ("add at 600: times as fast as mem0", 1.9, False),
         ("add_fact at 600: times as fast as mem0", 1, False),
         ("recall: cost at 6,000 over 600", 1.5, True),

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.index.layout import THREAD_SLOTS
-from memory.ranking.keywords import KeywordStats
+from memory.ranking.keywords import KeywordStats, Postings
 from memory.ranking.threads import NO_SLOT, best_three_of_thread, neighbours
 from memory.ranking.wordmatch import best_cosines
 from memory.text import terms
@@ -43,7 +43,8 @@ def test_bm25_agrees_with_bm25s(monkeypatch):
         for term in keyword.terms
     ]
     stats = KeywordStats(keywords, {term: len(rows) for term, rows in postings}, len(corpus))
-    ranked = stats.rank(postings, cut=False)
+    lists = [Postings(term, rows["passage"], rows["weight"]) for term, rows in postings]
+    ranked = stats.rank(lists, cut=False)
 
     expected = reference.get_scores(query) * (terms.K1 + 1)
     assert ranked.scores == pytest.approx(expected[ranked.passages], rel=0.002)
