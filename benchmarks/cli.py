@@ -11,6 +11,7 @@ import typer
 from django.test import override_settings
 
 from benchmarks import operating, report
+from benchmarks.ablations import ablation_table, measure_ablations
 from benchmarks.changes import check_pairs, measure_pairs, read_pairs
 from benchmarks.chat.measuring import chat_tables, check_chat, measure_chat
 from benchmarks.companion import cli as companion
@@ -157,6 +158,22 @@ def consolidation(
         costs = {suite.name: measure_cost(fernery, suite) for suite in chosen}
     data = {"results": costs, "checks": check_costs(costs)}
     show(cost_tables(costs), data, {fernery.name: fernery.description}, as_json)
+
+
+@app.command()
+def ablations(
+    folder: Folder,
+    suites: Annotated[str | None, typer.Option(help="Comma-separated; all by default.")] = None,
+    rerank: Annotated[bool, typer.Option(help="Also try the cross-encoder; slow.")] = False,
+    url: Url = None,
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score recall on conversations stage by stage, and without each group of terms."""
+    chosen = conversations(folder, suites)
+    with launch_fernery(server_at(url, data_dir)) as fernery:
+        found = {each.name: measure_ablations(fernery, each, rerank=rerank) for each in chosen}
+    show(ablation_table(found), {"results": found}, {fernery.name: fernery.description}, as_json)
 
 
 @app.command()

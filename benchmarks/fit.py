@@ -63,7 +63,7 @@ def collect_examples(fernery: Fernery, suites: list[Suite]) -> list[Example]:
             fernery.load(corpus.items)
             fernery.settle()
             for question in corpus.questions:
-                hits = fernery.explained_hits(question.text, CANDIDATES)
+                hits = fernery.explained(question.text, CANDIDATES)["hits"]
                 examples.append(example_of(suite.name, corpus.name, question, hits))
     return examples
 

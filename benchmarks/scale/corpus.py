@@ -17,7 +17,7 @@ from benchmarks.progress import say
 from benchmarks.scale.calls import TAGS
 from benchmarks.workload import TURNS_IN_THREAD, material_of
 from memory.embedding.base import Embedder
-from memory.ranking.vectors import label_of, word_signs
+from memory.ranking.vectors import label_of, word_signs, word_vectors
 from memory.text.dates import has_time_expression
 from memory.text.sentences import asking_share
 from memory.text.terms import count_terms
@@ -94,7 +94,7 @@ def _parts(texts: list[str], embedder: Embedder) -> Iterator[Part]:
             yield Part(
                 text,
                 embedding.vector if tokens is None else tokens.sum(axis=0),
-                word_signs(embedding, reading.words),
+                word_signs(word_vectors(embedding, reading.words)),
                 count_terms(reading),
                 count_words(text),
                 asking_share(text),

@@ -51,10 +51,17 @@ class Fernery:
         self._key = self._keys[number]
 
     def load(self, items: list[Item]) -> None:
+        self.load_named(items)
+
+    def load_named(self, items: list[Item]) -> dict[str, str]:
+        """Gives each memory's external id, by its own."""
+        ids = []
         for start in range(0, len(items), BATCH_ITEMS):
             data, _ = self._call("memory_add_many", {"items": items[start : start + BATCH_ITEMS]})
             for result in data["results"]:
                 _require_created(result)
+                ids.append(result["id"])
+        return {uid: item.get("external_id", "") for uid, item in zip(ids, items, strict=True)}
 
     def settle(self) -> None:
         last, deadline = None, 0.0
@@ -88,10 +95,10 @@ class Fernery:
     def hits(self, tool: str, arguments: dict[str, Any]) -> list[dict[str, Any]]:
         return self._call(tool, arguments)[0]["hits"]
 
-    def explained_hits(self, query: str, k: int) -> list[dict[str, Any]]:
+    def explained(self, query: str, k: int) -> dict[str, Any]:
         """With the floor off."""
         arguments = {"query": query, "k": k, "min_relevance": 0, "explain": True}
-        return self._call("memory_recall", arguments)[0]["hits"]
+        return self._call("memory_recall", arguments)[0]
 
     def add(self, item: Item) -> Added:
         data, seconds = self._call("memory_add", item)

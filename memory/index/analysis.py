@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from memory.embedding.base import Embedder
-from memory.ranking.vectors import label_of, quantise, sketch_bits, word_signs
+from memory.ranking.vectors import (
+    label_of,
+    quantise,
+    sketch_bits,
+    word_marks,
+    word_signs,
+    word_vectors,
+)
 from memory.text.sentences import split_passages
 from memory.text.terms import weigh_terms
 from memory.text.words import Word, read_words
@@ -29,6 +36,7 @@ class Vectors(NamedTuple):
     bits: str
     vector: bytes
     signs: bytes
+    marks: bytes = b""
 
 
 @dataclass(slots=True)
@@ -61,9 +69,11 @@ def embed_passages(embedder: Embedder, passages: Sequence[AnalysedPassage]) -> N
         batch = by_length[first : first + _PASSAGES_AT_ONCE]
         embeddings = embedder.embed([passage.indexed for passage in batch])
         for passage, embedding in zip(batch, embeddings, strict=True):
+            pooled = word_vectors(embedding, passage.words)
             passage.vectors = Vectors(
                 label=label_of(embedder, embedding),
                 bits=sketch_bits(embedding.vector),
                 vector=quantise(embedding.vector),
-                signs=word_signs(embedding, passage.words),
+                signs=word_signs(pooled),
+                marks=word_marks(pooled, passage.indexed),
             )

@@ -46,14 +46,14 @@ _INSERT_VECTORS = f"""
 WITH passages AS (
     SELECT *, id >> {ORDINAL_BITS} AS memory_id FROM unnest(
         %(ids)s::int8[], %(collections)s::int8[], %(tags)s::int4[], %(bits)s::varbit[],
-        %(vectors)b::bytea[], %(signs)b::bytea[]
-    ) AS given(id, collection_id, tag, bits, vector, signs)
+        %(vectors)b::bytea[], %(signs)b::bytea[], %(marks)b::bytea[]
+    ) AS given(id, collection_id, tag, bits, vector, signs, marks)
 ), sketch AS (
     INSERT INTO memory_sketch (passage_id, memory_id, space_id, collection_id, tag, bits)
     SELECT id, memory_id, %(space)s, collection_id, tag, bits FROM passages
 )
-INSERT INTO memory_encoding (passage_id, memory_id, tag, vector, signs)
-SELECT id, memory_id, tag, vector, signs FROM passages
+INSERT INTO memory_encoding (passage_id, memory_id, tag, vector, signs, marks)
+SELECT id, memory_id, tag, vector, signs, marks FROM passages
 """
 _INSERT_SPEAKER = """
 INSERT INTO memory_speaker (space_id, collection_id, author, word)
@@ -154,6 +154,7 @@ def insert_vectors(space_id: int, entries: Sequence[Entry]) -> None:
         "bits": array(each.bits for each in vectors),
         "vectors": [each.vector for each in vectors],
         "signs": [each.signs for each in vectors],
+        "marks": [each.marks for each in vectors],
     }
     fetch(_INSERT_VECTORS, params)
 

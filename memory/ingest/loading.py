@@ -196,6 +196,6 @@ def _pack(vectors: Mapping[str, Vectors]) -> bytes:
 
 def _unpack(packed: bytes) -> dict[str, Vectors]:
     return {
-        text: Vectors(label, bits, b64decode(vector), b64decode(signs))
-        for text, label, bits, vector, signs in orjson.loads(packed)
+        text: Vectors(label, bits, *map(b64decode, raw))
+        for text, label, bits, *raw in orjson.loads(packed)
     }

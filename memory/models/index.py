@@ -94,6 +94,9 @@ class Encoding(models.Model):
     tag = models.IntegerField(help_text="Stands for the embedder and its dimension.")
     vector = models.BinaryField()
     signs = models.BinaryField()
+    marks = models.BinaryField(
+        db_default=b"", help_text="Which words open a sentence, and which are in a question."
+    )
 
     def __str__(self) -> str:
         return f"Encoding {self.pk}"

@@ -60,7 +60,7 @@ def calibrate(embedder: Embedder) -> Scale:
     asked, told = embedder.embed(questions, query=True), embedder.embed(answers)
     text = _band(np.array([each.vector for each in asked]) @ np.array([e.vector for e in told]).T)
     signs = [
-        word_signs(each, read_words(answer).words)
+        word_signs(word_vectors(each, read_words(answer).words))
         for each, answer in zip(told, answers, strict=True)
     ]
     rows = []

@@ -22,6 +22,12 @@ class Evidence:
     word_weights: np.ndarray
     own: np.ndarray
     """The weighted mean match of its best passage."""
+    meanings: np.ndarray
+    """The same, by the words' vectors alone. The next two are on this scale."""
+    sentence: np.ndarray
+    """Within its best sentence."""
+    asks: np.ndarray
+    """Within its questions; NaN if they cannot be told apart."""
     keywords: np.ndarray
     cosine: np.ndarray
     exact: np.ndarray
@@ -52,6 +58,7 @@ def score_parts(evidence: Evidence) -> np.ndarray:
     terms = {
         "window": standardise(window),
         "own": own,
+        "sentence": standardise(evidence.sentence),
         "exact": evidence.exact,
         "author": evidence.author > 0,
         "first_author": evidence.author > 1,
@@ -63,7 +70,7 @@ def score_parts(evidence: Evidence) -> np.ndarray:
         **evidence.use,
     }
     if is_message.any():
-        terms |= _only_for(is_message, _conversation(cards, own))
+        terms |= _only_for(is_message, _conversation(evidence, own))
     if not is_message.all():
         terms |= _only_for(~is_message, _document(evidence))
     parts = np.zeros((len(cards), len(_WEIGHTS)))
@@ -73,9 +80,11 @@ def score_parts(evidence: Evidence) -> np.ndarray:
     return parts * _WEIGHTS
 
 
-def standardise(values: np.ndarray) -> np.ndarray:
-    centred = values - values.sum() / len(values)
-    return centred / max(np.sqrt(centred @ centred / len(values)), weights.LEAST_SPREAD)
+def standardise(values: np.ndarray, *, among: np.ndarray | None = None) -> np.ndarray:
+    among = values if among is None else among
+    mean = among.sum() / len(among)
+    centred = among - mean
+    return (values - mean) / max(np.sqrt(centred @ centred / len(among)), weights.LEAST_SPREAD)
 
 
 def _window(evidence: Evidence) -> np.ndarray:
@@ -87,10 +96,14 @@ def _window(evidence: Evidence) -> np.ndarray:
     return np.maximum(evidence.words, lent) @ evidence.word_weights
 
 
-def _conversation(cards: np.ndarray, own: np.ndarray) -> dict[str, np.ndarray]:
+def _conversation(evidence: Evidence, own: np.ndarray) -> dict[str, np.ndarray]:
+    cards = evidence.cards
     slots, words = cards["slot"], cards["words"]
     positive = np.maximum(own, 0)
-    question_before = padded(positive * (cards["asking"] > 0))[neighbours(slots, [-1], slots)[:, 0]]
+    # A turn's questions are a part of it, so they match less than whole turns do.
+    asks = np.maximum(standardise(evidence.asks, among=evidence.meanings) + 1, 0)
+    asks = np.where(np.isnan(asks), positive, asks) * (cards["asking"] > 0)
+    question_before = padded(asks)[neighbours(slots, [-1], slots)[:, 0]]
     return {
         "reply": context_share(words) * question_before,
         "thread": best_three_of_thread(slots, positive),

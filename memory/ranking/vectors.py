@@ -6,8 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from memory.embedding.base import Embedder, Embedding
+from memory.text.sentences import is_question, split_sentences
 from memory.text.terms import hash_term
 from memory.text.words import Form, Word
+
+OPENS_SENTENCE, IN_QUESTION = 1, 2
 
 
 class WordVectors(NamedTuple):
@@ -62,6 +65,16 @@ def word_vectors(embedding: Embedding, words: Iterable[Word]) -> WordVectors | N
     return WordVectors(spans, vectors)
 
 
-def word_signs(embedding: Embedding, words: Iterable[Word]) -> bytes:
-    pooled = word_vectors(embedding, words)
+def word_signs(pooled: WordVectors | None) -> bytes:
     return np.packbits(pooled.vectors > 0, axis=1).tobytes() if pooled else b""
+
+
+def word_marks(pooled: WordVectors | None, text: str) -> bytes:
+    """A byte a word, of `OPENS_SENTENCE` and `IN_QUESTION`."""
+    if not pooled or not pooled.spans:
+        return b""
+    sentences = split_sentences(text)
+    stops, asks = [stop for _, stop in sentences], [is_question(text[a:b]) for a, b in sentences]
+    places = np.searchsorted(stops[:-1], [start for start, _ in pooled.spans], "right")
+    marks = OPENS_SENTENCE * (np.diff(places, prepend=-1) > 0) + IN_QUESTION * np.take(asks, places)
+    return marks.astype(np.uint8).tobytes()

@@ -22,7 +22,8 @@ from memory.sql import array, fetch
 
 _INSTALLED = list(weights.TERMS).index("installed")
 _PASSAGES = """
-SELECT p.id, p.start, p.stop, p.terms, coalesce(e.vector, ''), coalesce(e.signs, '')
+SELECT p.id, p.start, p.stop, p.terms,
+    coalesce(e.vector, ''), coalesce(e.signs, ''), coalesce(e.marks, '')
 FROM unnest(%(ids)s::int8[]) WITH ORDINALITY AS given(id, place)
 CROSS JOIN LATERAL (SELECT * FROM memory_passage WHERE id = given.id OFFSET 0) AS p
 LEFT JOIN LATERAL (
@@ -63,15 +64,15 @@ def score(
         "ids": array(choose_passages(candidates.lists, cards)),
         "tag": meaning and meaning.tag,
     }
-    ids, starts, stops, terms, vectors, signs = zip(*fetch(_PASSAGES, params), strict=True)
+    ids, starts, stops, terms, vectors, signs, marks = zip(*fetch(_PASSAGES, params), strict=True)
 
     sizes = [len(each) // TERMS.itemsize for each in terms]
     keyword_weights = stats.weights_in(np.frombuffer(b"".join(terms), TERMS), sizes)
     asked = asked_words(question, meaning.embedding if meaning else None, stats)
     scale = meaning.scale if meaning else None
     same_word = scale.words.related if scale and scale.words else 0
-    words = match_words(asked, keyword_weights, signs, same_word=same_word)
-    own = words @ asked.weights
+    matches = match_words(asked, keyword_weights, signs, marks, same_word=same_word)
+    own = matches.words @ asked.weights
     cosine = np.full(len(ids), np.nan)
     if meaning:
         cosine[[bool(each) for each in vectors]] = cosines(
@@ -92,9 +93,12 @@ def score(
         author = np.maximum(author, (has[:, stats.columns[-len(ranks) :]] * ranks).max(axis=1))
     evidence = Evidence(
         cards=cards,
-        words=np.maximum.reduceat(words, firsts),
+        words=np.maximum.reduceat(matches.words, firsts),
         word_weights=asked.weights,
         own=own[best],
+        meanings=matches.meanings[best],
+        sentence=np.maximum.reduceat(matches.sentence, firsts),
+        asks=np.fmax.reduceat(matches.question, firsts),
         keywords=np.maximum.reduceat(keyword_weights @ stats.idf, firsts),
         cosine=np.where(np.isnan(cosine), scale.text.unrelated if scale else 0, cosine),
         exact=has @ floor.rare_shares(question, stats),

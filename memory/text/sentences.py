@@ -56,7 +56,11 @@ def asking_share(text: str) -> float:
     if not any(mark in text for mark in "?？؟"):
         return 0.0
     sentences = [text[start:stop] for start, stop in split_sentences(text)]
-    return sum(len(each) for each in sentences if _QUESTION_END.search(each[-4:])) / len(text)
+    return sum(len(each) for each in sentences if is_question(each)) / len(text)
+
+
+def is_question(sentence: str) -> bool:
+    return bool(_QUESTION_END.search(sentence[-4:]))
 
 
 def is_addressed(name: str, text: str) -> bool:
