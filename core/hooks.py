@@ -134,6 +134,9 @@ It runs once no app has named an obstacle, inside the closing transaction. Raisi
 `FerneryError` refuses: the account stays as it was, and its owner is shown the message.
 """
 
+account_changed_hands: Hook[Callable[[int], None]] = Hook()
+"""Called with a user's primary key when the server's owner takes over a stranger's sign-up."""
+
 account_erasing: Hook[Callable[[int], None]] = Hook()
 """Called with a closed account's primary key, in the transaction that deletes its row.
 

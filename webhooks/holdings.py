@@ -29,6 +29,7 @@ def consequences(user_id: int) -> Iterator[Consequence]:
         yield Goes(counted(count, "webhook", "webhooks"))
 
 
+@hooks.account_changed_hands.register
 @hooks.account_deleting.register
 def fall_silent(user_id: int) -> None:
     Webhook.objects.filter(user=user_id).delete()

@@ -14,6 +14,7 @@ from accounts.models import SignInLink, User
 from accounts.services.addresses import mark_confirmed
 from accounts.services.keys import end_key
 from accounts.services.users import clean_email, find_or_create_user
+from core import hooks
 from core.audit import audit
 from core.errors import Forbidden, NotFound
 
@@ -81,6 +82,8 @@ def redeem_setup_link(*, token: str, email: str, password: str) -> User:
     if user.has_usable_password() or SocialAccount.objects.filter(user=user).exists():
         for key in user.keys.filter(revoked_at=None):
             end_key(key, actor="The owner's set-up")
+        for shut_out in hooks.account_changed_hands:
+            shut_out(user.pk)
     user.set_password(password)
     user.is_active = user.is_staff = user.is_superuser = True
     user.save()

@@ -23,6 +23,7 @@ _WAIT_SECONDS = 120
 _LAST_BUT_ONE = (
     "SELECT name FROM django_migrations WHERE app = 'memory' ORDER BY name DESC OFFSET 1"
 )
+_USE_UP_LOG = "SELECT pg_logical_emit_message(false, '', ''), pg_switch_wal()"
 _IS_HELD_UP = "SELECT FROM pg_locks WHERE relation = 'django_migrations'::regclass AND NOT granted"
 
 
@@ -60,11 +61,16 @@ def _killing(*names: str) -> Callable[[Stage, Load], None]:
 
 
 def _fill_disk(stage: Stage, load: Load) -> None:
+    """At first only writes fail. Then PostgreSQL's log is used up too, and it cannot run."""
     _in_mid_ingest(load)
-    ballast, deadline = stage.disk / "ballast", time.monotonic() + 2 * STALL_SECONDS
-    with ballast.open("wb", buffering=0) as file:
+    ballast, halfway = stage.disk / "ballast", time.monotonic() + STALL_SECONDS
+    with ballast.open("wb", buffering=0) as file, closing(_connect(stage)) as session:
+        session.autocommit = True
         # Whatever the server frees is taken too.
-        while time.monotonic() < deadline:
+        while time.monotonic() < halfway + STALL_SECONDS:
+            if time.monotonic() > halfway:
+                with suppress(psycopg.OperationalError):
+                    session.execute(_USE_UP_LOG)
             with suppress(OSError):
                 while True:
                     file.write(bytes(1 << 20))

@@ -13,7 +13,7 @@ from benchmarks.faults.model import Model
 from config.folder import DataFolder
 from config.server import records
 
-DISK_MEGABYTES = 600
+DISK_MEGABYTES = 2000
 MODEL_SECONDS = 15
 
 

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from secrets import token_hex
 from typing import Any, NamedTuple, Self
 from urllib.parse import quote
@@ -31,13 +31,14 @@ class Conversation:
         self._connection, self._agent, self.uid = connection, agent, uid
         self.turn: Frame | None = None
         """The latest reply, as far as it has come."""
+        self._closing = ExitStack()
         self._socket = self._connect()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._socket.close()
+        self._closing.close()
 
     def say(self, text: str) -> Iterator[Piece]:
         """The reply as it is written. Sent again after a drop, the message is stored once."""
@@ -71,14 +72,16 @@ class Conversation:
 
     def _connect(self, client_id: str = "") -> ClientConnection:
         url = self._connection.url
+        self._closing.close()
         try:
-            socket = connect(
+            connecting = connect(
                 f"ws{url[4:]}/ws/chat/{quote(self._agent, safe='')}",
                 additional_headers={"X-API-Key": self._connection.api_key},
                 open_timeout=CONNECT_SECONDS,
                 max_size=None,
                 proxy=True if self._connection.may_use_proxy else None,
             )
+            socket = self._closing.enter_context(connecting)
             self.ready = _received(socket)
             opening = {"type": "open", "conversation": self.uid} if self.uid else {"type": "start"}
             socket.send(json.dumps(opening))

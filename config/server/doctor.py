@@ -6,18 +6,26 @@ from collections.abc import Callable, Iterator
 from io import BytesIO
 from typing import NamedTuple
 
+import psycopg
+from django.conf import settings
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.template.defaultfilters import filesizeformat
+from psycopg.conninfo import make_conninfo
 
+from config import environment
 from config.backups.making import REGULAR
 from config.folder import DataFolder
 from config.server.clients import connect
 from config.server.console import StartError, one_line
 from config.server.upgrade import refuse_newer
+from core import llm
 from core.errors import FerneryError
 from core.ids import new_id
+from core.llm import transport
 from memory import runtime
+from memory.embedding import store
+from memory.embedding.whisper import is_prepared
 from memory.files.named import NAMED_FILES
 from memory.files.storage import DRAFTS, file_storage
 from memory.index import mending
@@ -43,7 +51,10 @@ class _Amiss(Exception):
 def examine(folder: DataFolder) -> Iterator[Finding]:
     yield Finding("Services", "ok", "PostgreSQL and Redis answer")
     yield (schema := _tried("Migrations", _migrations, folder))
-    checks = {"Disk": _disk, "Embedder": _embedder, "Processes": _processes, "Backups": _backups}
+    checks = {"Disk": _disk, "Embedder": _embedder, "Other models": _other_models}
+    checks |= {"Language model": _language_model} if llm.is_configured() else {}
+    checks |= {"PgBouncer": _pgbouncer} if environment.text("PGBOUNCER_URL") else {}
+    checks |= {"Processes": _processes, "Backups": _backups}
     if schema.state == "ok":
         checks |= {"Queues": _queues, "Files": _files, "Indexes": _indexes}
     yield from (_tried(name, check, folder) for name, check in checks.items())
@@ -84,6 +95,51 @@ def _embedder(folder: DataFolder) -> str:
     except FerneryError as error:
         remedy = "Mend FERNERY_EMBEDDER or its server. Until then, recall is by keyword alone."
         raise _Amiss(error.message, remedy) from None
+
+
+def _other_models(folder: DataFolder) -> str:
+    """One that has not been fetched is left alone."""
+    reranker = runtime.reranker()
+    kind, _, model = reranker.name.partition(":")
+    held = {
+        "reranker": kind == "server" or store.place(kind, model, settings.MODEL_DIR).exists(),
+        "whisper": is_prepared(settings.WHISPER, settings.MODEL_DIR),
+    }
+    try:
+        if held["reranker"]:
+            reranker.score("Is it ready?", ["It is ready."])
+    except FerneryError as error:
+        raise _Amiss(error.message, "Mend FERNERY_RERANKER or its server.") from None
+    if missing := [name for name, is_held in held.items() if not is_held]:
+        options = " ".join(f"--{name}" for name in missing)
+        remedy = f"Each is fetched on first use, or now by `fernery download {options}`."
+        raise _Amiss(f"Not yet fetched: {', '.join(missing)}", remedy, "note")
+    return "The reranker answers, and Whisper is on disk"
+
+
+def _language_model(folder: DataFolder) -> str:
+    try:
+        transport.ask({"messages": [{"role": "user", "content": "Say yes."}], "max_tokens": 16})
+    except FerneryError as error:
+        remedy = "Mend FERNERY_LLM_URL, its model or its key. Recall does not need it."
+        raise _Amiss(error.message, remedy) from None
+    return f"{settings.LLM_MODEL} answers"
+
+
+def _pgbouncer(folder: DataFolder) -> str:
+    """Two clients take turns with one statement, which a pooler must keep apart."""
+    address = make_conninfo(connect_timeout=5, **environment.database("PGBOUNCER_URL"))
+    try:
+        with (
+            psycopg.connect(address, autocommit=True) as one,
+            psycopg.connect(address, autocommit=True) as other,
+        ):
+            for session in (one, other, one, other):
+                session.execute("SELECT 1", prepare=True)
+    except psycopg.Error as error:
+        remedy = "It must run, in version 1.21 or later, with max_prepared_statements above 0."
+        raise _Amiss(one_line(error), remedy) from None
+    return "It answers, and keeps prepared statements"
 
 
 def _processes(folder: DataFolder) -> str:

@@ -18,7 +18,7 @@ from core.llm.errors import ModelDown, ModelSlow, PromptRefused
 from core.llm.replies import Completion, read_completion
 
 ATTEMPTS = 3
-SEAT_SECONDS = 1.0
+SEAT_SECONDS = 0.2
 CONNECT_SECONDS = 5.0
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 10.0

@@ -53,6 +53,8 @@ class Resource(ApiView, GenericViewSet):
 
     def create_once(self, model: type[A], make: Callable[[A], Any]) -> HttpResponse:
         given = self.arguments()
+        return self.once(lambda: make(parse_arguments(model, given)), 201, given)
+
+    def once(self, write: Callable[[], Any], status: int, given: Any = None) -> HttpResponse:
         route = self.request.path.rstrip("/")
-        made = run_once(self.admitted, route, given, lambda: make(parse_arguments(model, given)))
-        return json_response(made, 201)
+        return json_response(run_once(self.admitted, route, given, write), status)

@@ -68,7 +68,7 @@ class Sources(Resource):
     @action(detail=True, methods=["post"])
     def refresh(self, request: Request, id: str) -> HttpResponse:
         """Fetch a page, feed or search again now. Follow the job with memory_job."""
-        return json_response(job_data(sources.refresh_source(**self._named(id))), 202)
+        return self.once(lambda: job_data(sources.refresh_source(**self._named(id))), 202)
 
     @extend_schema(responses={200: schema_of(Deleted)})
     def destroy(self, request: Request, id: str) -> HttpResponse:

@@ -1,5 +1,6 @@
 """`/api/v1/webhooks/`."""
 
+from functools import partial
 from typing import Any
 
 from django.http import HttpResponse
@@ -11,7 +12,6 @@ from rest_framework.request import Request
 
 from accounts.services.rotation import Rotation
 from core.arguments import Arguments, Id, parse_arguments
-from gateway.encoding import json_response
 from gateway.rest.resource import Resource, request_body
 from webhooks import services
 from webhooks.arguments import NewWebhook, WebhookChanges
@@ -112,8 +112,8 @@ class Webhooks(Resource):
     @action(detail=True, methods=["post"])
     def test(self, request: Request, id: str) -> HttpResponse:
         """Send an event of the type `webhook.test`."""
-        sent = services.send_test(caller=self.admitted.caller, uid=id)
-        return json_response(DeliverySerializer(sent).data, 202)
+        send = partial(services.send_test, caller=self.admitted.caller, uid=id)
+        return self.once(lambda: DeliverySerializer(send()).data, 202)
 
     @extend_schema(responses=DeliverySerializer(many=True))
     @action(detail=True, serializer_class=DeliverySerializer)
@@ -126,6 +126,6 @@ class Webhooks(Resource):
     @action(detail=True, methods=["post"])
     def resend(self, request: Request, id: str) -> HttpResponse:
         """Send one delivery again, or all that failed."""
-        wanted = parse_arguments(Resend, self.arguments())
-        queued = services.resend(caller=self.admitted.caller, uid=id, delivery=wanted.delivery)
-        return json_response({"queued": queued}, 202)
+        wanted = parse_arguments(Resend, self.arguments()).delivery
+        resend = partial(services.resend, caller=self.admitted.caller, uid=id, delivery=wanted)
+        return self.once(lambda: {"queued": resend()}, 202, wanted)

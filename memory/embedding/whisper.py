@@ -45,10 +45,20 @@ class Whisper:
 
 def prepare_whisper(model: str, model_dir: Path) -> Path:
     """The folder of the converted model. Raises `ModelUnavailable`."""
-    folder = Path(located := hub.located(model))
-    if folder.is_absolute() and (folder / "model.bin").is_file():
-        return folder
+    if _is_converted(located := hub.located(model)):
+        return Path(located)
     return store.converted(located, model_dir, converter="convert_whisper")
+
+
+def is_prepared(model: str, model_dir: Path) -> bool:
+    return (
+        _is_converted(located := hub.located(model))
+        or store.place("int8", located, model_dir).exists()
+    )
+
+
+def _is_converted(model: str) -> bool:
+    return Path(model).is_absolute() and Path(model, "model.bin").is_file()
 
 
 def _load(model: str, model_dir: Path) -> Any:

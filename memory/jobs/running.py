@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from core.arguments import storable
@@ -85,10 +85,16 @@ def _waits_for_room(job: Job, error: Exception) -> bool:
 
 @transaction.atomic
 def _claim() -> Job | None:
-    # A space is drawn by lot, so that one with a thousand jobs does not keep the others waiting.
+    # A space is drawn by lot from those that occupy the fewest workers, so that neither a thousand
+    # jobs nor a few long ones keep the others waiting.
+    held = Job.objects.filter(
+        space=OuterRef("space"), status=JobStatus.RUNNING, leased_until__gt=timezone.now()
+    )
+    occupied = Subquery(held.order_by().values(count=Func("pk", function="COUNT")))
     oldest = due_jobs().order_by("space", "due_at").distinct("space").values("pk")
     free = due_jobs().select_for_update(skip_locked=True, no_key=True)
-    job = free.filter(pk__in=oldest).order_by("?").first() or free.order_by("due_at").first()
+    job = free.filter(pk__in=oldest).order_by(occupied, "?").first()
+    job = job or free.order_by("due_at").first()
     if job:
         job.status, job.attempts = JobStatus.RUNNING, job.attempts + 1
         job.lease, job.leased_until = new_id(), timezone.now() + LEASE

@@ -94,7 +94,9 @@ def test_setting_up_takes_over_the_account_of_an_operators_key_and_ends_set_up()
 def test_setting_up_revokes_the_keys_of_whoever_signed_up_under_the_address(owner):
     owner.user.set_password("a stranger's phrase")
     owner.user.save()
+    owner.user.webhooks.create(url="https://stranger.example/hook", events=[])
     set_up(token_of(services.owner_setup_link()), owner.user.email)
+    assert not owner.user.webhooks.exists()
     with pytest.raises(Unauthenticated, match="revoked"):
         key_caller(owner.key)
 

@@ -12,6 +12,7 @@ import pytest
 from config.server import records
 from config.server.records import is_alive
 from fernery import Client, FerneryError
+from operations.pulse import ROLES
 from tests.support.server import FERNERY, clean_environment, eventually, run_fernery
 from tests.support.thorough import thorough
 
@@ -128,7 +129,7 @@ def test_it_outlives_its_children_and_they_do_not_outlive_it(new_server):
             with suppress(FerneryError):
                 return texts(client) == {"The shed key hangs by the boiler"}
 
-        victims = {name: child(server, name) for name in ("web", "worker", "beat", "valkey")}
+        victims = {name: child(server, name) for name in (*ROLES, "valkey")}
         for victim in victims.values():
             victim.kill()
         eventually(lambda: all(child(server, n) not in (None, old) for n, old in victims.items()))
@@ -172,7 +173,7 @@ def test_two_servers_and_a_worker_share_one_database(new_server, external):
     assert "uses FERNERY_DATABASE_URL" in refusal(*forgetful)
 
     with subprocess.Popen(
-        [*FERNERY, "worker", "--data-dir", first.data_dir],
+        [*FERNERY, "worker", "--only", "jobs", "--data-dir", first.data_dir],
         env=clean_environment(**first.env),
         stderr=subprocess.PIPE,
         text=True,

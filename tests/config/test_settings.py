@@ -125,3 +125,14 @@ def test_a_folder_in_use_by_someone_else_is_refused(folder, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: folder.run.stat().st_uid + 1)
     with pytest.raises(BadSetting, match="run as that user"):
         folder.create()
+
+
+def test_only_the_web_processes_go_through_pgbouncer(load):
+    with pytest.raises(BadSetting, match="needs FERNERY_DATABASE_URL"):
+        load(PGBOUNCER_URL="postgresql://pooler/memory")
+    both = {"DATABASE_URL": "postgresql://db/memory", "PGBOUNCER_URL": "postgresql://pooler/memory"}
+    web, worker = (load(**both, ROLE=role).DATABASES["default"] for role in ("web", "worker"))
+
+    assert (web["HOST"], web["DISABLE_SERVER_SIDE_CURSORS"]) == ("pooler", True)
+    assert "options" not in web["OPTIONS"]
+    assert (worker["HOST"], worker["DISABLE_SERVER_SIDE_CURSORS"]) == ("db", False)

@@ -24,6 +24,7 @@ from core.llm import (
 from memory.models import Space
 from tests.fakes.llm import HANG_UP, Failure, Raw
 from tests.support.memory import at_once
+from tests.support.server import eventually
 
 
 def ask(person, text="Say something.", *, purpose="test", max_tokens=50, **options):
@@ -236,3 +237,17 @@ def test_a_url_without_a_model_stops_the_start(monkeypatch):
     monkeypatch.setenv("FERNERY_LLM_URL", "http://127.0.0.1/v1")
     with pytest.raises(BadSetting, match=r"^FERNERY_LLM_MODEL "):
         runpy.run_path(base.__file__)
+
+
+def test_a_model_that_hangs_holds_only_so_many_threads(owner, llm, settings, monkeypatch):
+    monkeypatch.setattr(transport, "SEAT_SECONDS", 0)
+    settings.DATABASE_POOL, llm.stalled = 2, True
+    request = {"messages": [{"role": "user", "content": "Hello."}], "max_tokens": 5}
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(transport.ask, request)
+        eventually(lambda: llm.calls)
+        with pytest.raises(ModelDown, match="busy with earlier calls"):
+            ask(owner)
+        llm.release()
+        first.result()
+    assert transport.ask(request)

@@ -88,7 +88,7 @@ def test_counts_outlast_an_outage_of_redis(scrape, staff, settings, tmp_path):
 
 def test_the_status_page_shows_services_queues_and_each_error_once(staff, owner, hashed):
     send(owner, "The shed is red.", "shed.txt")
-    for role in ("web", "worker"):
+    for role in ("web", "worker", "upkeep"):
         for attempt in range(3):
             try:
                 int(f"zqmarker{attempt}")

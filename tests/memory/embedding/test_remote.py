@@ -1,4 +1,5 @@
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 
 from memory.embedding import ModelUnavailable, load_embedder, load_reranker, remote
 from tests.fakes.embeddings import FakeModelServer
+from tests.support.server import eventually
 
 KEY = "not-a-real-key"
 
@@ -158,3 +160,19 @@ def test_a_missing_score_is_an_error(server, reranker):
     server.reply = lambda status, body: (status, {"results": body["results"][:1]})
     with pytest.raises(ModelUnavailable, match=r"server:ranker .* score for each text"):
         reranker.score("q", ["a", "b"])
+
+
+def test_only_one_call_waits_to_see_whether_a_server_is_back(server, embedder, monkeypatch):
+    monkeypatch.setattr(remote, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(remote, "REPLY_SECONDS", 0.5)
+    server.down = True
+    with pytest.raises(ModelUnavailable):
+        embedder.embed(["a"])
+    server.down, server.stalled = False, True
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(embedder.embed, ["b"])
+        eventually(lambda: len(server.calls) == 2)
+        with pytest.raises(ModelUnavailable):
+            embedder.embed(["c"])
+    assert len(server.calls) == 2

@@ -1,5 +1,6 @@
 """Jobs can be cancelled and retried, take turns, and outlive their worker."""
 
+import errno
 from datetime import timedelta
 
 import pytest
@@ -172,3 +173,31 @@ def test_old_jobs_go_with_their_uploads_and_unloaded_sources(owner):
     expire_jobs()
     assert not Job.objects.exists()
     assert [source.name for source in Source.objects.all()] == ["note.txt"]
+
+
+@pytest.mark.parametrize(("hours", "status"), [(0, "done"), (7, "failed")])
+def test_a_job_waits_hours_for_room_on_a_full_disk(owner, monkeypatch, hours, status):
+    def no_room(**_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    job = send(owner, table("beans"), "plots.csv")
+    Job.objects.update(created_at=timezone.now() - timedelta(hours=hours))
+    with monkeypatch.context() as full:
+        full.setattr(turn.tempfile, "mkdtemp", no_room)
+        for _ in range(2 * running.MOST_ATTEMPTS):
+            finish(owner, job)
+
+    assert finish(owner, job)["status"] == status
+
+
+def test_a_free_worker_goes_to_the_account_that_occupies_fewest(owner, teammate):
+    for number in range(9):
+        send(owner, table("leeks"), f"plots-{number}.csv")
+    assert running._claim().space_id == owner.caller.space.pk
+    for number in range(8):
+        send(teammate, "I like kale", f"note-{number}.txt")
+
+    for _ in range(8):
+        job = running._claim()
+        assert job.space_id == teammate.caller.space.pk
+        Job.objects.filter(pk=job.pk).update(status="done", leased_until=None)
