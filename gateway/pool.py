@@ -10,17 +10,13 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import psycopg
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.conf import settings
 from psycopg.pq import TransactionStatus
 
 TRUSTED_SECONDS = 5
 """A host that vanished closes nothing, so a connection unchecked for this long is asked."""
 
 _checked: WeakKeyDictionary[psycopg.Connection, float] = WeakKeyDictionary()
-
-
-def size() -> int:
-    return connections[DEFAULT_DB_ALIAS].settings_dict["OPTIONS"]["pool"]["max_size"]
 
 
 class Shares(NamedTuple):
@@ -32,8 +28,10 @@ class Shares(NamedTuple):
 
 def shares() -> Shares:
     """The pool, divided so that no kind of work can starve another."""
-    pages, sockets, turns = (max(1, size() // part) for part in (5, 10, 10))
-    return Shares(pages, sockets, turns, calls=max(1, size() - pages - sockets - turns))
+    pages, sockets, turns = (max(1, settings.DATABASE_POOL // part) for part in (5, 10, 10))
+    return Shares(
+        pages, sockets, turns, calls=max(1, settings.DATABASE_POOL - pages - sockets - turns)
+    )
 
 
 def replace_if_broken(*, connection: Any, **_: Any) -> None:

@@ -27,6 +27,7 @@ _LONGEST_HANDOVER_SECONDS = 0.002
 _threads = ThreadPoolExecutor(_MODEL_THREADS, "model")
 _embedder = cache(load_embedder)
 _reranker = cache(load_reranker)
+_questions: dict[Embedder, Lazy[EmbeddingQueue]] = {}
 _scales: dict[str, Scale] = {}
 _problems: dict[str, str | None] = {}
 
@@ -54,12 +55,9 @@ def embed_question(model: Embedder, text: str) -> Embedding:
     """Questions that come together share a pass through a local model, which costs each less."""
     if model.is_remote:
         return model.embed([text], query=True)[0]
-    return _questions(model).get().ask(text)
-
-
-@cache
-def _questions(model: Embedder) -> Lazy[EmbeddingQueue]:
-    return Lazy(model.name, partial(EmbeddingQueue, model, threads=1))
+    if model not in _questions:
+        _questions.setdefault(model, Lazy(model.name, partial(EmbeddingQueue, model, threads=1)))
+    return _questions[model].get().ask(text)
 
 
 def in_background(work: Callable[..., T], *args: object) -> Future[T]:

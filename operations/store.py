@@ -14,9 +14,7 @@ def client() -> Any:
 
 
 def key(name: str) -> str:
-    """Installations that share a Redis do not share this."""
-    database = settings.DATABASES["default"]
-    return f"fernery:operations:{database['HOST']}:{database['NAME']}:{name}"
+    return f"fernery:operations:{settings.DATABASE_NAME}:{name}"
 
 
 @cache

@@ -82,7 +82,7 @@ def _place_files(service: Service, configs: dict[str, Any]) -> None:
 
 def _environment(name: str, service: Service) -> dict[str, str]:
     (home := _SCRATCH / name).mkdir(exist_ok=True)
-    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}:{binaries.location() / 'bin'}"
+    path = f"{Path(sys.executable).parent}:{binaries.location() / 'bin'}:{os.environ['PATH']}"
     own = {"PATH": path, "HOME": str(home), "FERNERY_PULSE_FILE": str(home / "pulse")}
     return _IMAGE_ENVIRONMENT | service.get("environment", {}) | own
 

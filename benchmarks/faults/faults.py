@@ -63,17 +63,23 @@ def _killing(*names: str) -> Callable[[Stage, Load], None]:
 def _fill_disk(stage: Stage, load: Load) -> None:
     """At first only writes fail. Then PostgreSQL's log is used up too, and it cannot run."""
     _in_mid_ingest(load)
-    ballast, halfway = stage.disk / "ballast", time.monotonic() + STALL_SECONDS
-    with ballast.open("wb", buffering=0) as file, closing(_connect(stage)) as session:
+    ballast = stage.disk / "ballast"
+
+    def fill() -> None:
+        with suppress(OSError), ballast.open("ab", buffering=0) as file:
+            while True:
+                file.write(bytes(1 << 20))
+
+    with closing(_connect(stage)) as session:
         session.autocommit = True
-        # Whatever the server frees is taken too.
+        fill()
+        halfway = time.monotonic() + STALL_SECONDS
         while time.monotonic() < halfway + STALL_SECONDS:
+            # Whatever the server frees is taken too.
+            fill()
             if time.monotonic() > halfway:
                 with suppress(psycopg.OperationalError):
                     session.execute(_USE_UP_LOG)
-            with suppress(OSError):
-                while True:
-                    file.write(bytes(1 << 20))
             time.sleep(0.05)
     ballast.unlink()
 

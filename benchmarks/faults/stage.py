@@ -75,7 +75,7 @@ def staged() -> Iterator[Stage]:
             str(disk),
         ]
         if is_mounted := not subprocess.run(mount, capture_output=True).returncode:
-            stack.callback(subprocess.run, ["umount", "--lazy", disk])
+            stack.callback(lambda: subprocess.run(["umount", "--lazy", disk]))
         stage = Stage(place, stack.enter_context(Model()), has_own_disk=is_mounted)
         stack.callback(stage.close)
         stage.await_health()

@@ -81,7 +81,7 @@ def _time(folder: Path, tenants: "Tenants", plan: dict[str, list[Arguments]]) ->
         say("Every tenant recalls once.")
         for key, call in zip(tenants.neighbours, cycle(plain)):
             crowded.timed_recall(key, call)
-        seconds = defaultdict(list)
+        seconds = defaultdict[str, list[float]](list)
         for first in range(0, len(plain), _CALLS_A_TURN):
             say(f"Timing recalls {first + 1} and on, of {len(plain)}")
             for name, (system, key, calls) in trials.items():

@@ -1,6 +1,7 @@
 """What the server commands tell the operator. Stdout is kept for a command's result."""
 
 import sys
+from contextlib import suppress
 
 
 class StartError(Exception):
@@ -8,7 +9,9 @@ class StartError(Exception):
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    # A log on a full disk must not end the supervisor.
+    with suppress(OSError):
+        print(message, file=sys.stderr, flush=True)
 
 
 def one_line(value: object) -> str:

@@ -70,7 +70,9 @@ class Child:
         if self._restart_at is not None:
             if now >= self._restart_at:
                 self._start()
-        elif not self.running:
+        elif self.running:
+            self._keep_record()
+        else:
             self._clear_away()
             self.failures = 1 if now - self._started_at > STEADY_SECONDS else self.failures + 1
             pause = min(
@@ -93,8 +95,15 @@ class Child:
         self._process = self.program.open()
         self._started_at = time.monotonic()
         self._restart_at = None
-        if self._record:
-            records.write(self._record, self._process.pid)
+        self._is_recorded = False
+        self._keep_record()
+
+    def _keep_record(self) -> None:
+        """On a full disk it is tried again at each tick."""
+        if self._record and not self._is_recorded:
+            with suppress(OSError):
+                records.write(self._record, self._process.pid)
+                self._is_recorded = True
 
     def _clear_away(self) -> None:
         """End the process's group, and with it whatever it forked."""

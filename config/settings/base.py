@@ -109,6 +109,8 @@ if _pooler and not _direct:
 # Migrations, backups and exports need sessions of their own, and open only a few.
 _is_pooled = bool(_pooler) and ROLE == "web"
 _database = _pooler if _is_pooled else _direct or _folder.database
+DATABASE_NAME = (_direct or _folder.database)["dbname"]
+"""The same in every process, however it reaches the database. It marks our counts in Redis."""
 if not _is_pooled:
     # Compiling a plan costs more than any of our queries takes to run.
     _database["options"] = f"-c jit=off {_database.get('options', '')}".strip()

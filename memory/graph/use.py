@@ -17,7 +17,7 @@ from typing import Any
 
 import redis
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -143,9 +143,7 @@ def _hand_over() -> None:
 
 
 def _key() -> str:
-    """Installations that share a Redis do not share this."""
-    database = connection.settings_dict
-    return f"fernery:recalled:{database['HOST']}:{database['NAME']}"
+    return f"fernery:recalled:{settings.DATABASE_NAME}"
 
 
 @cache

@@ -144,10 +144,14 @@ def _read(turn: Turn, inputs: list["Input"]) -> None:
         "ocr_languages": settings.OCR_LANGUAGES,
     }
     whole = READING_SHARE if job.source else 1
+
+    def on_progress(share: float) -> None:
+        turn.advance("reading", share * whole)
+        turn.give_way(at_a_loss=True)
+
     try:
         outcome = read_in_child(
-            {"folder": str(turn.folder), "inputs": inputs, "options": options},
-            lambda share: turn.advance("reading", share * whole),
+            {"folder": str(turn.folder), "inputs": inputs, "options": options}, on_progress
         )
         # A feed may have no entries yet. Anything else would wipe its source for nothing.
         if not outcome["count"] and not (outcome["format"] == "feed" and "url" in options):

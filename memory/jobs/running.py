@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from datetime import timedelta
+from functools import partial
 
 from django.db import transaction
 from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery
@@ -56,7 +57,7 @@ def run_next_job(handlers: Mapping[str, Handler]) -> bool:
 
 
 def _run(job: Job, handlers: Mapping[str, Handler]) -> None:
-    turn = Turn(job, lambda: due_jobs().exclude(pk=job.pk).exists())
+    turn = Turn(job, partial(_others_wait, job))
     try:
         with turn:
             if job.attempts > MOST_ATTEMPTS:
@@ -73,6 +74,19 @@ def _run(job: Job, handlers: Mapping[str, Handler]) -> None:
         _fail(turn, error)
 
 
+def _others_wait(job: Job, at_a_loss: bool) -> bool:
+    """Work is thrown away only for a space with no worker, by one that keeps another."""
+    waiting = due_jobs().exclude(pk=job.pk)
+    if not at_a_loss:
+        return waiting.exists()
+    keeps_another = _held().filter(space=job.space_id, pk__lt=job.pk).exists()
+    return keeps_another and waiting.exclude(space__in=_held().values("space")).exists()
+
+
+def _held() -> QuerySet[Job]:
+    return Job.objects.filter(status=JobStatus.RUNNING, leased_until__gt=timezone.now())
+
+
 def is_last_word(job: Job, error: Exception) -> bool:
     """Whether a job that met this error ends, and is not tried again."""
     lasting = isinstance(error, FerneryError) and not isinstance(error, Unavailable | Conflict)
@@ -87,9 +101,7 @@ def _waits_for_room(job: Job, error: Exception) -> bool:
 def _claim() -> Job | None:
     # A space is drawn by lot from those that occupy the fewest workers, so that neither a thousand
     # jobs nor a few long ones keep the others waiting.
-    held = Job.objects.filter(
-        space=OuterRef("space"), status=JobStatus.RUNNING, leased_until__gt=timezone.now()
-    )
+    held = _held().filter(space=OuterRef("space"))
     occupied = Subquery(held.order_by().values(count=Func("pk", function="COUNT")))
     oldest = due_jobs().order_by("space", "due_at").distinct("space").values("pk")
     free = due_jobs().select_for_update(skip_locked=True, no_key=True)

@@ -45,7 +45,8 @@ class Turn:
     """A thread of its own renews the lease and publishes progress, so both go on while the
     handler is inside a long transaction."""
 
-    def __init__(self, job: Job, others_wait: Callable[[], bool] = lambda: False) -> None:
+    def __init__(self, job: Job, others_wait: Callable[[bool], bool] = lambda _: False) -> None:
+        """`others_wait` is told whether giving way would lose work."""
         self.job = job
         self._others_wait = others_wait
         self._deadline = time.monotonic() + TURN_SECONDS
@@ -93,10 +94,10 @@ class Turn:
         if not self.row.update(attempts=1, **{name: getattr(self.job, name) for name in _SAVED}):
             raise Lost
 
-    def give_way(self) -> None:
-        """Call it between steps that are saved."""
+    def give_way(self, *, at_a_loss: bool = False) -> None:
+        """Call it between steps that are saved, or else `at_a_loss`."""
         if time.monotonic() > self._deadline:
-            if self._others_wait():
+            if self._others_wait(at_a_loss):
                 raise GaveWay
             self._deadline = time.monotonic() + TURN_SECONDS / 10
 

@@ -130,9 +130,10 @@ def test_a_folder_in_use_by_someone_else_is_refused(folder, monkeypatch):
 def test_only_the_web_processes_go_through_pgbouncer(load):
     with pytest.raises(BadSetting, match="needs FERNERY_DATABASE_URL"):
         load(PGBOUNCER_URL="postgresql://pooler/memory")
-    both = {"DATABASE_URL": "postgresql://db/memory", "PGBOUNCER_URL": "postgresql://pooler/memory"}
+    both = {"DATABASE_URL": "postgresql://db/memory", "PGBOUNCER_URL": "postgresql://pooler/alias"}
     web, worker = (load(**both, ROLE=role).DATABASES["default"] for role in ("web", "worker"))
 
     assert (web["HOST"], web["DISABLE_SERVER_SIDE_CURSORS"]) == ("pooler", True)
     assert "options" not in web["OPTIONS"]
+    assert load(**both, ROLE="web").DATABASE_NAME == "memory"
     assert (worker["HOST"], worker["DISABLE_SERVER_SIDE_CURSORS"]) == ("db", False)

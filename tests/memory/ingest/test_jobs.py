@@ -201,3 +201,19 @@ def test_a_free_worker_goes_to_the_account_that_occupies_fewest(owner, teammate)
         job = running._claim()
         assert job.space_id == teammate.caller.space.pk
         Job.objects.filter(pk=job.pk).update(status="done", leased_until=None)
+
+
+def test_a_second_long_read_is_dropped_for_an_account_with_no_worker(
+    owner, teammate, on_step, monkeypatch
+):
+    monkeypatch.setattr(turn, "TURN_SECONDS", 0)
+    jobs = [send(owner, table(crop), f"{crop}.csv") for crop in ("leeks", "beans")]
+    first = running._claim()
+    on_step("reading", lambda: jobs.append(send(teammate, "I like kale", "note.txt")))
+
+    for _ in range(2):
+        running.run_next_job(tasks.JOB_HANDLERS)
+
+    assert (crops(owner), crops(teammate)) == (set(), {"kale"})
+    assert not running._others_wait(first, at_a_loss=True)
+    assert finish(owner, jobs[1])["added"] == 9

@@ -31,6 +31,7 @@ def test_each_way_of_filtering_fills_the_answer_and_finds_the_best(owner, monkey
     monkeypatch.setattr(sieve.Sieve, "fetch", noting)
     for few in (25_000, 10):
         monkeypatch.setattr(depths, "FEW_MEMORIES", few)
+        monkeypatch.setattr(depths, "SIFTED_FOR", 5)
         found = [set(recalled(owner, "ferry timetable", k=100, **each)) for each in filters]
         assert len(found[0]) == 100
         assert found[1:] == whole[1:]
