@@ -64,8 +64,8 @@ class Term(NamedTuple):
 
 TERMS = {
     "window": Term(1.0, "Words match, with nearby turns"),
-    "own": Term(0.2, "Words match"),
-    "sentence": Term(0.35, "Words match in one sentence"),
+    "own": Term(0.3, "Words match"),
+    "sentence": Term(0.2, "Words match in one sentence"),
     "exact": Term(0.6, "Has a rare word or code"),
     "author": Term(1.15, "Its author is named"),
     "first_author": Term(1.4, "Its author is named first"),
