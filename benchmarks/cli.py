@@ -290,6 +290,14 @@ def scan(
     show(tables, {"results": scores}, {}, as_json)
 
 
+@app.command()
+def charts() -> None:
+    """Draw the charts in docs/images from the tables in docs/benchmarks.md."""
+    from benchmarks.charts import draw_charts
+
+    print(*draw_charts(), sep="\n")
+
+
 def main() -> None:
     # Leaving by an exception stops the server and removes its folder.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))

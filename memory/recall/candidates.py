@@ -95,14 +95,13 @@ class Gathering:
 
     def _by_meaning(self, meaning: Meaning) -> Ranked:
         vector, tag = meaning.embedding.vector, meaning.tag
-        most = depths.sketches(self._ground.passages)
-        strictly = partial(sketches.by_meaning_strictly, vector, tag, most)
+        strictly = partial(sketches.by_meaning_strictly, vector, tag)
         if self._sketches and self._sketches.tag == tag:
             return self._in_scope(self._sketches.by_meaning(vector), strictly)
         # The keywords have shown how much the filters let through.
         if self._sieve.is_fine:
             return self._with_cards(strictly(self._sieve))
-        most = max(most, depths.sifted(self._sieve.share))
+        most = max(depths.sketches(self._ground.passages), depths.sifted(self._sieve.share))
         ranked = sketches.by_meaning(self._scope, self._ground, vector, tag, most)
         return (self._in_scope if self._sieve.share == 1 else self._sifted)(ranked, strictly)
 

@@ -73,8 +73,9 @@ def by_meaning(scope: Scope, ground: Ground, vector: np.ndarray, tag: int, most:
     return ranked._replace(cut=len(ranked.passages) >= most or bool(walked))
 
 
-def by_meaning_strictly(vector: np.ndarray, tag: int, most: int, sieve: Sieve) -> Ranked:
-    most = most if sieve.members is None else depths.sketches(len(sieve.members))
+def by_meaning_strictly(vector: np.ndarray, tag: int, sieve: Sieve) -> Ranked:
+    # If many pass and the index met few of them, they lie far off, where signs tell least.
+    most = depths.MOST_SIFTED if sieve.members is None else depths.sketches(len(sieve.members))
     params = {"most": most, "tag": tag, "bits": sketch_bits(vector)}
     [row] = sieve.fetch(_SKETCHES.format(rows=_FILTERED_SCAN), params)
     return (
