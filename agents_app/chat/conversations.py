@@ -54,11 +54,6 @@ def read_conversation(*, caller: Caller, uid: str) -> ConversationData:
     }
 
 
-def check_conversation(*, caller: Caller, uid: str) -> None:
-    """Raise unless the caller may read it. One query."""
-    access.find(caller, uid)
-
-
 @transaction.atomic
 def delete_conversation(*, caller: Caller, uid: str) -> None:
     """A running turn stops. What it remembered stays."""

@@ -130,7 +130,7 @@ def scope_of(caller: Caller, filters: Filters | None = None) -> Scope:
         given["source"] = spellings(filters.source)
         params["source_starts"] = [name[:INDEXED_SOURCE_CHARS] for name in given["source"]]
     if filters.topics:
-        in_topics, leaves = topic_condition(caller, filters.topics, "topics")
+        in_topics, leaves = topic_condition(caller, filters.topics)
         conditions, params = [*conditions, in_topics], params | leaves
     params |= given | {
         "spaces": array(space.pk for space in spaces),

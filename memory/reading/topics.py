@@ -20,7 +20,7 @@ WITH RECURSIVE below AS (
 """
 _IN_LEAVES = """EXISTS (
     SELECT FROM memory_placement placed
-    WHERE placed.memory_id = m.id AND placed.topic_id = ANY(%({name})s::int8[])
+    WHERE placed.memory_id = m.id AND placed.topic_id = ANY(%(topics)s::int8[])
 )"""
 
 
@@ -35,8 +35,8 @@ def leaves_under(topic_pks: Iterable[int]) -> list[int]:
     return [pk for (pk,) in fetch(_LEAVES, {"pks": array(topic_pks)})]
 
 
-def topic_condition(caller: Caller, uids: Sequence[str], name: str) -> tuple[str, dict[str, Any]]:
-    """SQL that a memory `m` meets if it lies in any of the topics. `name` is for its parameters."""
+def topic_condition(caller: Caller, uids: Sequence[str]) -> tuple[str, dict[str, Any]]:
+    """SQL that a memory `m` meets if it lies in any of the topics."""
     types = [uid for uid in uids if uid in MemoryType.values]
     wanted = [uid for uid in uids if uid != ROOT and uid not in types]
     topics = Topic.objects.filter(uid__in=wanted, space__in=[each.pk for each in caller.readable])
@@ -48,11 +48,11 @@ def topic_condition(caller: Caller, uids: Sequence[str], name: str) -> tuple[str
             raise no_such_topic(uid)
     if ROOT in uids:
         return "true", {}
-    conditions = [f"m.type = ANY(%({name}_types)s)"] * bool(types)
-    conditions += [_IN_LEAVES.format(name=name)] * bool(found)
+    conditions = ["m.type = ANY(%(topics_types)s)"] * bool(types)
+    conditions += [_IN_LEAVES] * bool(found)
     params = {
-        name: array(leaves_under(found.values())),
-        f"{name}_given": array(found.values()),
-        f"{name}_types": types,
+        "topics": array(leaves_under(found.values())),
+        "topics_given": array(found.values()),
+        "topics_types": types,
     }
     return f"({' OR '.join(conditions) or 'false'})", params

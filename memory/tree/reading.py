@@ -1,15 +1,14 @@
 """Finding topics, what lies in them, and the way to them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from django.db.models import Count, QuerySet
 
 from core.caller import Caller
 from memory.access import readable_collection
 from memory.models import Memory, Placement, Topic
-from memory.reading.scope import Scope
-from memory.reading.topics import ROOT, topic_condition
+from memory.reading.topics import ROOT
 from memory.shapes import Step
 from memory.sql import array, fetch
 
@@ -42,12 +41,6 @@ def holds_copies(caller: Caller, collection: str | None = None) -> bool:
     copies = Memory.objects.filter(space=caller.space.pk, origin__isnull=False)
     name = readable_collection(caller, collection)
     return (copies if name is None else copies.filter(collection__name=name)).exists()
-
-
-def within_topics(scope: Scope, caller: Caller, uids: Sequence[str]) -> Scope:
-    """The part of a scope that lies in any of these topics."""
-    condition, params = topic_condition(caller, uids, f"within_{len(scope.conditions)}")
-    return scope.where(condition, **params)
 
 
 def paths_of(

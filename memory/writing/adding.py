@@ -5,7 +5,6 @@ from datetime import datetime
 
 from core.caller import Caller
 from core.errors import Conflict, FerneryError, InvalidArgument
-from core.ids import new_id
 from memory.access import writable_collection
 from memory.arguments import NewMemory
 from memory.conflicts.finding import Related, related_by_meaning, related_by_wording
@@ -124,16 +123,9 @@ def _update_known(write: Write, known: Memory, new: Memory, draft: Draft) -> Out
 
 
 def _new_memory(write: Write, draft: Draft, collection_id: int) -> Memory:
-    uid = new_id()
-    memory = Memory(
-        id=write.next_id(),
-        uid=uid,
-        lineage=uid,
-        space_id=write.indexer.space_id,
-        collection_id=collection_id,
+    memory = write.new_memory(
+        collection_id,
         derived=draft.is_derived,
-        recorded_at=write.now,
-        revised_at=write.now,
         **values_for_new(draft, write.now),
     )
     memory.fingerprint = fingerprint(memory)

@@ -9,7 +9,6 @@ from django.utils import timezone
 from core import limits
 from core.caller import Caller
 from core.errors import Conflict, InvalidArgument
-from core.ids import new_id
 from memory.access import no_such_memory, writable_collection
 from memory.conflicts.finding import Related, related_by_wording
 from memory.conflicts.raising import raise_conflicts
@@ -139,21 +138,14 @@ def _already_held(collection_id: int, roots: list[int], wording: UUID) -> Memory
 
 
 def _new_copy(write: Write, original: Memory, collection_id: int, label: str) -> Memory:
-    uid = new_id()
     # The notes on a derived memory name the giver's other memories.
     metadata = {} if DERIVED_AS in original.metadata else original.metadata
-    memory = Memory(
-        id=write.next_id(),
-        uid=uid,
-        lineage=uid,
-        space_id=write.indexer.space_id,
-        collection_id=collection_id,
+    memory = write.new_memory(
+        collection_id,
         origin=label,
         metadata=metadata,
         stated_until=original.valid_until,
         valid_until=original.valid_until,
-        recorded_at=write.now,
-        revised_at=write.now,
         **{name: getattr(original, name) for name in _COPIED},
     )
     memory.fingerprint = fingerprint(memory)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from core.ids import new_id
 from memory.conflicts.finding import related_by_wording
 from memory.conflicts.raising import raise_conflicts
 from memory.index.analysis import Wording
@@ -40,18 +39,11 @@ def store_installed(
 
 
 def _new(write: Write, collection_id: int, origin: str, key: str, given: Given) -> Memory:
-    uid = new_id()
-    memory = Memory(
-        id=write.next_id(),
-        uid=uid,
-        lineage=uid,
-        space_id=write.indexer.space_id,
-        collection_id=collection_id,
+    memory = write.new_memory(
+        collection_id,
         origin=origin,
         evidence=Evidence.INFERRED.value,
         external_id=key,
-        recorded_at=write.now,
-        revised_at=write.now,
         **values_for_new(Draft(given._asdict()), write.now),
     )
     memory.fingerprint = fingerprint(memory, unique=True)

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from django.utils import timezone
 
 from core import hooks
 from core.caller import Caller
 from core.errors import Conflict, Forbidden
+from core.ids import new_id
 from core.watching import call_notes
 from memory import sql
 from memory.access import no_such_memory
@@ -47,6 +49,13 @@ class Write:
         if not self._spare_ids:
             self.reserve(1)
         return self._spare_ids.pop()
+
+    def new_memory(self, collection_id: int, **values: Any) -> Memory:
+        """The first of its lineage, not yet stored."""
+        uid = new_id()
+        place = {"space_id": self.indexer.space_id, "collection_id": collection_id}
+        times = {"recorded_at": self.now, "revised_at": self.now}
+        return Memory(id=self.next_id(), uid=uid, lineage=uid, **place, **times, **values)
 
     def create(self, memory: Memory, *, in_place: bool = False) -> None:
         """`in_place` keeps the place in a thread that it took over from another version."""

@@ -7,13 +7,10 @@ from django.test.utils import CaptureQueriesContext
 
 from core import registry
 from core.errors import InvalidArgument, NotFound
-from memory.bundles.selection import chosen_pks
 from memory.index.whole import tag_in, whole_vectors
 from memory.models import Memory
-from memory.reading.scope import scope_of
 from memory.recall import candidates
 from memory.tree.descending import nearest
-from memory.tree.reading import within_topics
 from tests.support.memory import add_all, listed, recalled
 from tests.support.topics import notes, place
 
@@ -106,8 +103,7 @@ def test_reads_keep_to_topics(owner, topics):
     assert len(listed(owner, topics=two)) == 30
     assert len(listed(owner, topics=["semantic"], limit=99)) == 60
     assert listed(owner, topics=["episodic"]) == []
-    scope = within_topics(scope_of(owner.caller), owner.caller, two)
-    assert len(chosen_pks(within_topics(scope, owner.caller, two[:1]))) == 15
+    assert len(listed(owner, topics=two[:1])) == 15
 
 
 @pytest.mark.parametrize("beam", [None, 1])
