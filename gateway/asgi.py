@@ -111,19 +111,20 @@ class Gateway:
     async def _serve_view(
         self, threads: Threads, scope: Scope, receive: Receive, send: Send
     ) -> None:
-        with SpooledTemporaryFile(BODY_IN_MEMORY_BYTES) as body:
-            while True:
-                message = await receive()
-                if message["type"] == "http.disconnect":
-                    return
-                try:
+        # On a full disk, closing the file fails as writing to it did.
+        try:
+            with SpooledTemporaryFile(BODY_IN_MEMORY_BYTES) as body:
+                while True:
+                    message = await receive()
+                    if message["type"] == "http.disconnect":
+                        return
                     body.write(message.get("body", b""))
-                except OSError as error:
-                    raise translate(error) from None
-                if not message.get("more_body"):
-                    break
-            body.seek(0)
-            response = await threads.run_or_refuse(self._run_view, scope, body)
+                    if not message.get("more_body"):
+                        break
+                body.seek(0)
+                response = await threads.run_or_refuse(self._run_view, scope, body)
+        except OSError as error:
+            raise translate(error) from None
         if isinstance(response, Unsettled):
             await while_connected(_respond_when_settled(response, threads, send), receive)
         elif isinstance(response, StreamingHttpResponse):

@@ -1,14 +1,18 @@
 import asyncio
 import errno
+import tempfile
 import threading
+from pathlib import Path
 
 import pytest
 from django.db import OperationalError
 from psycopg.errors import DiskFull
 
 from core.errors import Unavailable
-from gateway import threads
+from gateway import asgi, threads
 from gateway.failures import translate
+
+FULL = Path("/dev/full")
 
 
 def test_a_call_that_cannot_begin_is_refused_and_never_runs(monkeypatch):
@@ -40,3 +44,21 @@ def test_a_full_disk_is_a_503_that_says_so(cause):
     failure = translate(error)
 
     assert (failure.status, "disk is full" in failure.message) == (503, True)
+
+
+@pytest.mark.parametrize("pieces", [1, 100])
+def test_a_body_that_fills_the_disk_is_a_503(monkeypatch, pieces):
+    monkeypatch.setattr(asgi, "BODY_IN_MEMORY_BYTES", 1)
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: FULL.open("w+b"))
+    left, sent = list(range(pieces)), []
+
+    async def receive():
+        return {"type": "http.request", "body": bytes(1000), "more_body": bool(left.pop())}
+
+    async def send(message):
+        sent.append(message)
+
+    scope = {"type": "http", "method": "POST", "path": "/healthz", "headers": []}
+    asyncio.run(asgi.Gateway(None)(scope, receive, send))
+
+    assert sent[0]["status"] == 503
