@@ -27,6 +27,8 @@ LEASE = timedelta(seconds=20)
 _RENEW_SECONDS = 4
 # A long chore gives way after this, so that one space cannot keep the workers from the others.
 TURN_SECONDS = 30
+# Each wake-up may take a turn, so a pile of them would keep the sweep and webhooks waiting.
+_WAKE_UP_SECONDS = 15
 _WAIT_SECONDS = 0.2
 _FIRST_RETRY_SECONDS = 5
 _LONGEST_RETRY_SECONDS = 300
@@ -49,17 +51,18 @@ def request_chore(space_id: int, kind: Chore.Kind, *, again: bool = True) -> Non
         return
     [(requests,)] = fetch(_REQUEST, {"space": space_id, "kind": kind.value})
     if requests == 1:
-        wake_worker("memory.tasks.run_chores")
+        wake_worker("memory.tasks.run_chores", expires=_WAKE_UP_SECONDS)
 
 
-def wake_worker(task: str, *, after: timedelta | None = None) -> None:
+def wake_worker(task: str, *, after: timedelta | None = None, expires: int | None = None) -> None:
     """Once the caller's transaction has committed."""
-    transaction.on_commit(lambda: _waker.submit(_send, task, after))
+    transaction.on_commit(lambda: _waker.submit(_send, task, after, expires))
 
 
-def _send(task: str, after: timedelta | None) -> None:
+def _send(task: str, after: timedelta | None, expires: int | None) -> None:
     try:
-        current_app.send_task(task, retry=False, countdown=after and after.total_seconds())
+        countdown = after and after.total_seconds()
+        current_app.send_task(task, retry=False, countdown=countdown, expires=expires)
     except Exception as error:
         logger.warning("No worker was woken, so the work waits for the next sweep: %s", error)
 

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
@@ -30,3 +31,18 @@ def test_a_stint_that_has_run_out_begins_no_chore(owner):
     chores.run_due_chores({}, seconds=0)
 
     assert chores.due_chores().count() == 1
+
+
+def test_wake_ups_for_chores_do_not_pile_up_before_the_sweep(
+    owner, monkeypatch, django_capture_on_commit_callbacks
+):
+    sent = {}
+    monkeypatch.setattr(
+        chores,
+        "current_app",
+        SimpleNamespace(send_task=lambda task, **how: sent.update({task: how})),
+    )
+    with django_capture_on_commit_callbacks(execute=True):
+        chores.request_chore(owner.caller.space.pk, Chore.Kind.TUNE)
+
+    assert eventually(lambda: sent.get("memory.tasks.run_chores"), 10).get("expires")
