@@ -5,6 +5,7 @@ names can be copied, the two agree. If one has just been erased, a later snapsho
 """
 
 import os
+import shutil
 import tempfile
 from datetime import UTC, datetime
 from io import BytesIO
@@ -28,6 +29,7 @@ from memory.files.storage import file_storage, sync_folder
 REGULAR = "fernery"
 _SNAPSHOTS = 20
 _DRAFT = ".unfinished-backup-"
+UNPACKED = ".unfinished-restore-"
 
 
 def has_data(session: psycopg.Connection) -> bool:
@@ -41,14 +43,15 @@ def secret_mark() -> str:
 def make_backup(
     folder: DataFolder, to: Path, *, keep: int, name: str = REGULAR, sparing: Path | None = None
 ) -> Path:
-    """It appears whole or not at all, and only then do older ones go."""
+    """It appears whole or not at all, and only then do older ones of its kind go."""
     try:
         to.mkdir(mode=0o700, parents=True, exist_ok=True)
         with Lock(folder.run / "backup.lock") as turn:
             turn.acquire()
-            older = sorted(to.glob(f"{name}-????????T*Z.zip"))
-            made = to.absolute() / f"{name}-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.zip"
-            _write(folder, made)
+            drop_unpacked(folder)
+            made = _write(folder, to.absolute(), name)
+            kind = made.name.rpartition("-")[0]
+            older = sorted(set(made.parent.glob(f"{kind}-????????T*Z.zip")) - {made})
             for old in older[: max(len(older) - keep + 1, 0)]:
                 if not (sparing and old.samefile(sparing)):
                     old.unlink()
@@ -57,23 +60,33 @@ def make_backup(
     return made
 
 
-def _write(folder: DataFolder, target: Path) -> None:
-    for abandoned in {*target.parent.glob(f"{_DRAFT}*"), *folder.run.glob(f"{_DRAFT}*")}:
+def drop_unpacked(folder: DataFolder) -> None:
+    """A restore that was killed leaves every memory in the clear. Hold the backups' lock."""
+    for abandoned in folder.run.glob(f"{UNPACKED}*"):
+        shutil.rmtree(abandoned)
+
+
+def _write(folder: DataFolder, to: Path, name: str) -> Path:
+    for abandoned in {*to.glob(f"{_DRAFT}*"), *folder.run.glob(f"{_DRAFT}*")}:
         abandoned.unlink()
-    descriptor, draft = tempfile.mkstemp(prefix=_DRAFT, dir=target.parent)
+    descriptor, draft = tempfile.mkstemp(prefix=_DRAFT, dir=to)
     try:
         with os.fdopen(descriptor, "wb") as file:
             with ZipFile(file, "w") as zipped:
-                _fill(Writer(zipped), folder)
+                is_complete = _fill(Writer(zipped), folder)
             file.flush()
             os.fsync(descriptor)
-        Path(draft).replace(target)
-        sync_folder(target.parent)
+        # Or a disk that is not mounted would, night by night, push out every backup of its files.
+        kind = name if is_complete else f"incomplete-{name}"
+        target = Path(draft).replace(to / f"{kind}-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.zip")
+        sync_folder(to)
+        return target
     finally:
         Path(draft).unlink(missing_ok=True)
 
 
-def _fill(writer: Writer, folder: DataFolder) -> None:
+def _fill(writer: Writer, folder: DataFolder) -> bool:
+    """Whether storage had every file."""
     with connect(folder) as session:
         if not has_data(session):
             raise StartError(f"There is nothing to back up in {folder.path}. Is --data-dir right?")
@@ -86,7 +99,7 @@ def _fill(writer: Writer, folder: DataFolder) -> None:
                 missing = {name for name in sorted(named - lost) if not _copied(writer, name)}
                 if not missing:
                     _finish(writer, folder, session, named, lost & named)
-                    return
+                    return not lost & named
                 # If the next snapshot names them too, they were not erased but lost.
                 lost |= missing
     raise StartError("No backup was made: files were being erased too quickly. Try again.")

@@ -13,7 +13,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from config import environment
 from config.backups.archive import DATABASE, FILES, SECRET, Archive
-from config.backups.making import has_data, make_backup, secret_mark
+from config.backups.making import UNPACKED, drop_unpacked, has_data, make_backup, secret_mark
 from config.folder import DataFolder
 from config.server.clients import connect, run_client
 from config.server.console import StartError, say
@@ -55,6 +55,7 @@ def restore_backup(folder: DataFolder, archive: Archive, *, confirm: Callable[[s
             if session.execute(_OTHERS).fetchall() != [(0,)]:
                 raise StartError("The database is in use. Stop every server and worker first.")
             check_fit(session)
+            _refuse_foreign_files(archive, session)
             if has_data(session):
                 if not confirm("Replace all the data here? It is backed up first."):
                     raise StartError("Nothing was changed.")
@@ -80,19 +81,41 @@ def restore_backup(folder: DataFolder, archive: Archive, *, confirm: Callable[[s
     say("Restored. Start the server.")
 
 
+def _names(archive: Archive) -> set[str]:
+    return {name.removeprefix(FILES) for name in archive.parts if name.startswith(FILES)}
+
+
+def _others(archive: Archive) -> set[str]:
+    return {*walk_folder(BLOBS), *walk_folder(FOLDER)} - _names(archive)
+
+
+def _refuse_foreign_files(archive: Archive, session: psycopg.Connection) -> None:
+    """Beside an empty database they may be a live installation's, and no backup would keep them."""
+    if has_data(session) and session.execute("SELECT FROM memory_space LIMIT 1").rowcount:
+        return
+    if others := _others(archive):
+        raise StartError(
+            f"The database is empty, but storage holds {len(others):,} files that the backup "
+            "lacks, and they would be erased. Use an empty data folder and, with a bucket, "
+            "another FERNERY_S3_PREFIX. Nothing was changed."
+        )
+
+
 def _replace(folder: DataFolder, archive: Archive, session: psycopg.Connection) -> None:
     storage = file_storage()
-    names = {name.removeprefix(FILES) for name in archive.parts if name.startswith(FILES)}
-    for name in sorted(names):
+    for name in sorted(_names(archive)):
         with archive.open(FILES + name) as file:
             storage.save_as_stored(name, file)
-    _load(folder, archive, session)
+    with Lock(folder.run / "backup.lock") as turn:
+        turn.acquire()
+        drop_unpacked(folder)
+        _load(folder, archive, session)
     if SECRET in archive.parts and not environment.text("SECRET_KEY"):
         with archive.open(SECRET) as file:
             replace_file(folder.path / "secret", file.read(), private=True)
     elif archive.about["secret_mark"] != secret_mark():
         say("It was made under another FERNERY_SECRET_KEY. Set that one, or second factors fail.")
-    for name in {*walk_folder(BLOBS), *walk_folder(FOLDER)} - names:
+    for name in _others(archive):
         storage.delete(name)
     cache.clear()
 
@@ -100,7 +123,7 @@ def _replace(folder: DataFolder, archive: Archive, session: psycopg.Connection) 
 def _load(folder: DataFolder, archive: Archive, session: psycopg.Connection) -> None:
     [(tables,)] = session.execute(_TABLES)
     dropping = [f"--command=DROP TABLE {tables} CASCADE"] if tables else []
-    with tempfile.TemporaryDirectory(dir=folder.run) as scratch:
+    with tempfile.TemporaryDirectory(prefix=UNPACKED, dir=folder.run) as scratch:
         dump, script = Path(scratch, "dump"), Path(scratch, "script")
         with archive.open(DATABASE) as source, dump.open("wb") as target:
             shutil.copyfileobj(source, target)
