@@ -10,9 +10,15 @@ COPY . .
 RUN pip install --no-cache-dir --no-deps . && fernery download --no-embedder
 
 FROM python:3.11-slim-trixie
-RUN useradd --uid 10001 --home-dir /var/lib/fernery --shell /usr/sbin/nologin fernery \
-    && install -d -o fernery -g fernery -m 700 /var/lib/fernery /var/cache/fernery
 COPY --from=build /opt/fernery /opt/fernery
+# Graphviz's wheel links to these libraries, and does not carry them.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends libexpat1 libglib2.0-0t64 libxext6 libxrender1 \
+    && rm -rf /var/lib/apt/lists/* \
+    && /opt/fernery/venv/bin/python -c "import pygraphviz" \
+    && useradd --uid 10001 --home-dir /var/lib/fernery --shell /usr/sbin/nologin fernery \
+    && install -d -o fernery -g fernery -m 700 /var/lib/fernery /var/cache/fernery
 ENV PATH=/opt/fernery/venv/bin:$PATH \
     FERNERY_PROGRAM_DIR=/opt/fernery/programs \
     FERNERY_DATA_DIR=/var/lib/fernery \

@@ -1,4 +1,4 @@
-# Adds PgBouncer and one shared embedder: docker compose -f compose.yaml -f compose.scale.yaml up -d
+# Adds PgBouncer and one shared embedder. COMPOSE_FILE in .env switches it on.
 
 x-shares: &shares
   environment:

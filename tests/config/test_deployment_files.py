@@ -43,3 +43,9 @@ def test_each_setting_is_in_the_manual():
 
     assert len(named) > 8
     assert [name for name in named if f"`{name}`" not in manual] == []
+
+
+def test_the_proxy_logs_no_key_and_no_address():
+    deleted = re.findall(r"(\S+) delete", (ROOT / "docker/Caddyfile").read_text())
+
+    assert {"request>headers", "request>uri"} <= set(deleted)
