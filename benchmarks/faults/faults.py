@@ -11,14 +11,14 @@ import psycopg
 
 from benchmarks import server
 from benchmarks.errors import BenchmarkError
-from benchmarks.faults.load import Load
+from benchmarks.faults.load import NO_CONNECTION, Load
 from benchmarks.faults.stage import Stage, kill
 from config.server.services import embedded_services
 
 STALL_SECONDS = 20
 _LONG_ROWS = 600
 _ASKERS = 24
-_FLOOD_FILES, _FLOOD_ROWS, _FLOOD_SECONDS = 4, 50_000, 40
+_FLOOD_FILES, _FLOOD_ROWS, _FLOOD_SECONDS = 4, 50_000, 60
 _WAIT_SECONDS = 120
 _LAST_BUT_ONE = (
     "SELECT name FROM django_migrations WHERE app = 'memory' ORDER BY name DESC OFFSET 1"
@@ -30,7 +30,11 @@ _IS_HELD_UP = "SELECT FROM pg_locks WHERE relation = 'django_migrations'::regcla
 class Fault(NamedTuple):
     title: str
     strike: Callable[[Stage, Load], None]
-    cuts_connections: bool = False
+    excuses: tuple[int, ...] = ()
+    """The statuses other than 200 that a call may get."""
+    call_seconds: float = 10
+    """The longest that an add or a recall may take. A stall lasts longer."""
+    job_seconds: float = 120
 
 
 def until(condition: Callable[[], object], what: str) -> None:
@@ -136,13 +140,15 @@ def _connect(stage: Stage) -> psycopg.Connection:
 
 
 FAULTS = {
-    "web": Fault("Kill the web process", _killing("web"), cuts_connections=True),
+    "web": Fault("Kill the web process", _killing("web"), (NO_CONNECTION,), call_seconds=30),
     "workers": Fault("Kill the workers and beat", _killing("worker", "upkeep", "beat")),
     "redis": Fault("Kill Redis", _killing("valkey")),
-    "postgres": Fault("Kill PostgreSQL", _killing("postgres")),
-    "disk": Fault("Fill the disk", _fill_disk),
+    "postgres": Fault("Kill PostgreSQL", _killing("postgres"), (503,)),
+    "disk": Fault("Fill the disk", _fill_disk, (503,)),
     "embedder": Fault("Stall the embedder", _stall_embedder),
     "model": Fault("Stall the language model", _stall_model),
-    "migration": Fault("Kill all in a migration", _stop_in_mid_migration, cuts_connections=True),
-    "flood": Fault("Another account imports", _flood),
+    "migration": Fault(
+        "Kill all in a migration", _stop_in_mid_migration, (503, NO_CONNECTION), call_seconds=30
+    ),
+    "flood": Fault("Another account imports", _flood, job_seconds=_FLOOD_SECONDS / 2),
 }

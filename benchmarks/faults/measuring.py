@@ -64,9 +64,9 @@ def measure_faults(names: list[str]) -> Faults:
 
 
 def _withstand(fault: Fault, stage: Stage, load: Load) -> Outcome:
+    first_call, first_upload = len(load.calls), len(load.uploads)
     time.sleep(_CALM_SECONDS)
     say(fault.title)
-    first_call, first_upload = len(load.calls), len(load.uploads)
     fault.strike(stage, load)
     ended = time.monotonic()
     until(lambda: _serves(load, since=ended), "service to return")
@@ -78,7 +78,7 @@ def _withstand(fault: Fault, stage: Stage, load: Load) -> Outcome:
         jobs.append((finished - began).total_seconds())
     calls = load.calls[first_call:]
     statuses = [call.status for call in calls]
-    excused = {200, 503} | ({NO_CONNECTION} if fault.cuts_connections else set())
+    excused = {200, *fault.excuses}
     for call in calls:
         if call.status not in excused:
             say(f"{call.tool}: {'hung' if call.status == HUNG else call.status or 'no connection'}")
@@ -110,8 +110,14 @@ def _is_idle(load: Load) -> bool:
 
 
 def check_faults(faults: Faults) -> list[Check]:
-    found = faults.audit
+    found, outcomes = faults.audit, faults.outcomes
+    tried = [(fault, outcomes[fault.title]) for fault in FAULTS.values() if fault.title in outcomes]
+    slow = sum(outcome.slowest_seconds > fault.call_seconds for fault, outcome in tried)
+    late = sum(outcome.slowest_job_seconds > fault.job_seconds for fault, outcome in tried)
     return [
+        at_most("Faults that were skipped", len(faults.skipped), 0),
+        at_most("Faults under which a call took too long", slow, 0),
+        at_most("Faults under which a job took too long", late, 0),
         at_most(f"Lost, of {found.acknowledged:,} acknowledged", found.lost, 0),
         at_most("Doubled", found.doubled, 0),
         at_most("Recalls that missed an acknowledged memory", found.unfound, 0),

@@ -12,7 +12,6 @@ Arguments = dict[str, Any]
 TAGS = {"half": 0.5, "twentieth": 0.05, "hundredth": 0.01, "thousandth": 0.001}
 """Each is given to this share of the turns, by lot."""
 UNFILTERED = "None"
-UNRELATED = "An author who never speaks of the subject"
 
 
 def plan_calls(corpora: list[Corpus], count: int, threads: list[str]) -> dict[str, list[Arguments]]:
@@ -39,7 +38,7 @@ def plan_calls(corpora: list[Corpus], count: int, threads: list[str]) -> dict[st
         "An author": lambda corpus: {"author": chance.choice(corpus.items)["author"]},
         "A month": month,
         "A thread": lambda _: {"thread": chance.choice(threads)},
-        UNRELATED: stranger,
+        "An author who never speaks of the subject": stranger,
     }
     return {
         name: [{"query": text} | draw(corpus) for text, corpus in chosen]

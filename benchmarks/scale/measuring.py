@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from benchmarks import report
 from benchmarks.datasets import Corpus
 from benchmarks.progress import say
-from benchmarks.scale.calls import UNFILTERED, UNRELATED, Arguments, plan_calls
+from benchmarks.scale.calls import UNFILTERED, Arguments, plan_calls
 from benchmarks.server import django_on, served
 from benchmarks.systems.fernery import Fernery
 from benchmarks.targets import Check, at_least, at_most
@@ -96,9 +96,9 @@ def check_scale(scale: Scale) -> list[Check]:
     alone = scale.size_ms[ALONE]
     checks = [at_most(f"Cost among {scale.tenants:,} tenants", scale.size_ms[CROWDED] / alone, 1.5)]
     for name, each in scale.filters.items():
-        if name != UNRELATED:
-            checks.append(at_most(f"Cost over 1,000. Filter: {name}", each.median_ms / alone, 5))
+        checks.append(at_most(f"Cost over 1,000. Filter: {name}", each.median_ms / alone, 5))
         checks.append(at_least(f"Nearest ten found, %. Filter: {name}", each.nearest, 95))
+        checks.append(at_least(f"Exhaustive hits found, %. Filter: {name}", each.hits, 95))
     return checks
 
 

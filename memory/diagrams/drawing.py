@@ -60,6 +60,8 @@ def _run(source: str, seconds: float) -> bytes:
 def _complaint(said: str) -> str:
     if errors := re.findall(r"^Error: (.+)", said, re.MULTILINE):
         return f"Graphviz says: {'; '.join(errors)[:_MESSAGE_CHARS]}"
+    if lacking := re.search(r"^ImportError: (lib\S+):", said, re.MULTILINE):
+        return f"Graphviz cannot run: the server lacks the system library {lacking[1]}."
     return "Graphviz found no graph in it, or ran out of memory."
 
 

@@ -1,3 +1,5 @@
+import os
+
 from benchmarks.faults.audit import audit
 from benchmarks.faults.faults import FAULTS
 from benchmarks.faults.load import Load, new_code, sentence
@@ -21,4 +23,6 @@ def test_the_audit_notices_a_lost_write_and_a_doubled_one(server):
 
 @thorough
 def test_every_promise_holds_under_every_fault():
-    assert [check for check in check_faults(measure_faults(list(FAULTS))) if not check.holds] == []
+    names = [name for name in FAULTS if name != "disk" or not os.geteuid()]
+
+    assert [check for check in check_faults(measure_faults(names)) if not check.holds] == []
