@@ -212,6 +212,10 @@ class Memory(models.Model):
             models.Index(
                 fields=["space"], condition=Q(origin__isnull=False), name="memory_copies_held"
             ),
+            models.Index(fields=["space", "type"], name="memory_by_type"),
+            models.Index(
+                fields=["space", "kind"], condition=Q(kind__isnull=False), name="memory_by_kind"
+            ),
             models.Index(
                 fields=["space", "author"],
                 condition=Q(author__isnull=False),
