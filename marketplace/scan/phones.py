@@ -11,7 +11,7 @@ from marketplace.scan.findings import Span
 
 _DIGITS = range(7, 18)
 _RUN = re.compile(
-    r"(?<![A-Za-z0-9])(?:\(?\+ ?)?\(?\d++(?:(?:\)[ .-]?| ?\(| ?[./-] ?| {1,2})\d++)*+"
+    r"(?<![A-Za-z0-9])(?:\(?\+ ?)?\(?\d++(?>(?:(?:\)[ .-]?| ?\(| ?[./-] ?| {1,2})\d++)*)"
 )
 # Inside a run of figures, only a number with a shape of its own can begin.
 _START = re.compile(r"^.|(?<=[ /])(?:\(|0\d|\d{3}|[18](?=[ .-]\(|[ .-]\d{3}|\())")

@@ -5,8 +5,8 @@ import re
 from markdown_it import MarkdownIt
 
 _LANGUAGES = {"dot", "graphviz", "gv"}
-_GAP = r"(?:\s|//[^\n]*+|\#[^\n]*+|/\*.*?\*/)*+"
-_NAME = r'(?:"(?:[^"\\]|\\.)*+"|[\w.-]++)'
+_GAP = r"(?>(?:\s|//[^\n]*+|\#[^\n]*+|/\*.*?\*/)*)"
+_NAME = r'(?:"(?>(?:[^"\\]|\\.)*)"|[\w.-]++)'
 _OPENING = re.compile(
     rf"{_GAP}(?:strict\b{_GAP})?(?:di)?graph\b{_GAP}{_NAME}?{_GAP}\{{", re.IGNORECASE | re.DOTALL
 )

@@ -28,7 +28,8 @@ _WRITTEN_HEADERS = {"from", "to", "cc", "date", "subject"}
 _MACHINE_HEADERS = {"message-id", "mime-version", "received", "return-path", "delivered-to"}
 _SUBTITLES = re.compile(r"WEBVTT(\s|$)|(\d+\s*\n)?\d+:\d\d:\d\d[,.]\d+ *--> *\d+:\d\d")
 _ROOT = re.compile(
-    r"(?:\s++|<\?.*?>|<!--.*?-->|<!doctype(?!\s+html)[^>\[]*(?:\[.*?\]\s*)?>)*+"
+    # Not `*+`, which before Python 3.11.5 keeps what a failed repeat of a group has read.
+    r"(?>(?:\s++|<\?.*?>|<!--.*?-->|<!doctype(?!\s+html)[^>\[]*(?:\[.*?\]\s*)?>)*)"
     r"<(?:!doctype\s+)?(?:\w+:)?([a-z][\w-]*)[\s>/]",
     re.IGNORECASE | re.DOTALL,
 )

@@ -98,7 +98,7 @@ def test_the_status_page_shows_services_queues_and_each_error_once(staff, owner,
     page = staff.get("/admin/status/")
     assert "Needs attention: Beat." in words(page)
     assert [(each.kind, each.waiting) for each in page.context["queues"]] == [("ingest", 1)]
-    assert "<b>Counting</b> failed. · worker · 6 times" in words(page)
+    assert "<b>Counting</b> failed. · upkeep · 9 times" in words(page)
     assert "zqmarker0" not in page.text
 
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 Keys = Sequence[str | int]
 
-_GAP = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
-_SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"|[-+.\w]+')
+_GAP = re.compile(r"(?>(?:\s+|//[^\n]*|/\*.*?\*/)*)", re.DOTALL)
+_SCALAR = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"|[-+.\w]+')
 _INDENT = re.compile(r'^([ \t]+)"', re.MULTILINE)
 _CLOSERS = {"{": "}", "[": "]"}
 _DEEPEST = 200

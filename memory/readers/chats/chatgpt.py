@@ -24,7 +24,7 @@ _APP = APPS["chatgpt"]
 _SPOKEN_TYPES = ("text", "multimodal_text")
 # These spans show a name or a link's words inside the sentence; all others are citations.
 _NAMING_SPAN = re.compile(
-    r'\ue200(?:entity\ue202\["[^"]*", ?"|product_entity\ue202\["[^"]*", ?")((?:[^"\\]|\\.)*+)'
+    r'\ue200(?:entity\ue202\["[^"]*", ?"|product_entity\ue202\["[^"]*", ?")((?>(?:[^"\\]|\\.)*))'
     r"[^\ue200\ue201]*\ue201|\ue200(?:url|link_title|video)\ue202([^\ue200-\ue202]*+)"
     r"[^\ue200\ue201]*\ue201"
 )
