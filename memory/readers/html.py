@@ -5,12 +5,12 @@ itself, which keeps the headings, lists and tables that trafilatura would flatte
 """
 
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from json import loads
 from typing import Any
 
-import trafilatura
 from lxml import etree
 
 from memory.readers.base import Document, Reading, Record
@@ -18,6 +18,10 @@ from memory.readers.decoding import decode
 from memory.readers.fields import as_name, as_time
 from memory.readers.markup import Element, element_blocks, element_text, parse_html
 from memory.readers.splitting import Block, split_blocks
+
+# Its downloader, which we never use, complains on loading that it lacks SOCKS.
+with warnings.catch_warnings(action="ignore"):
+    import trafilatura
 
 _CHARSET = re.compile(
     rb"<(?:meta|\?xml)\b[^>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.I
