@@ -36,7 +36,7 @@ CHARTS = (
     ),
     Chart("speed", "Median, ms", "Median time, ms (less is better)", ("Recall", "Add a message")),
     Chart("scale", "Memories in the space", "Median recall, ms", ("Median, ms",)),
-    Chart("soak", "Held, MB", "Memory over an hour, MB", ("Last", "Third", "Second")),
+    Chart("soak", "Held, MB", "Memory by quarter of an hour, MB", ("Second", "Third", "Last")),
 )
 
 
