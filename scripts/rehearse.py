@@ -64,7 +64,9 @@ def _isolate(names: list[str]) -> None:
         work.mkdir()
         layers = f"lowerdir={folder},upperdir={upper},workdir={work}"
         subprocess.run(["mount", "-t", "overlay", "overlay", "-o", layers, folder], check=True)
-    models.symlink_to(platformdirs.user_cache_path("fernery") / "models")
+    models.mkdir(exist_ok=True)
+    own = platformdirs.user_cache_path("fernery") / "models"
+    subprocess.run(["mount", "--bind", own, models], check=True)
     Path("/etc/hosts").write_text(f"127.0.0.1 localhost {socket.gethostname()} {' '.join(names)}\n")
 
 

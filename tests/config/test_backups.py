@@ -106,7 +106,9 @@ def test_a_backup_under_load_restores_elsewhere_and_the_doctor_and_reindex_mend_
     ]
     assert b"Added after the backup" not in stored
     second.command(
-        "restore", next((second.data_dir / "backups").glob("before-restoring-*")), "--yes"
+        "restore",
+        next((second.data_dir / "backups").glob("incomplete-before-restoring-*")),
+        "--yes",
     )
     with Client(second.start().url, key) as client:
         assert client.get(id=late).data["text"] == "Added after the backup"
