@@ -6,6 +6,7 @@ import lxml.html
 
 from fernery import Client
 from tests.support.server import eventually
+from tests.support.thorough import thorough
 
 SHOWN_EMPTY = "//main//*[@class='empty'][not(ancestor-or-self::*[@hidden] or ancestor::noscript)]"
 
@@ -45,6 +46,7 @@ def check_pages(server, link):
         assert not home.xpath("//a[@href='/admin/']")
 
 
+@thorough
 def test_the_demo_fills_every_page_once_and_keeps_the_visitors_edits(new_server, external):
     server = new_server(external | {"FERNERY_EMBEDDER": "hash"})
     server.options = ["--demo"]

@@ -9,6 +9,7 @@ import pytest
 
 from core import limits
 from tests.support.server import eventually
+from tests.support.thorough import thorough
 
 
 def connect(server):
@@ -64,6 +65,7 @@ def test_one_part_named_file_is_expected(http, files):
     assert "one file a call" in http.post("memory_ingest", files=files).json()["error"]["message"]
 
 
+@thorough
 def test_waiting_calls_hold_no_thread_and_a_killed_worker_loses_nothing(new_server):
     server = new_server({"FERNERY_EMBEDDER": "hash", "FERNERY_DATABASE_POOL": "4"})
     server.start()
