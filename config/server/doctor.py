@@ -128,7 +128,7 @@ def _language_model(folder: DataFolder) -> str:
 
 def _pgbouncer(folder: DataFolder) -> str:
     """Two clients take turns with one statement, which a pooler must keep apart."""
-    address = make_conninfo(connect_timeout=5, **environment.database("PGBOUNCER_URL"))
+    address = make_conninfo(**{"connect_timeout": "5"} | environment.database("PGBOUNCER_URL"))
     try:
         with (
             psycopg.connect(address, autocommit=True) as one,
