@@ -36,7 +36,6 @@ class Server:
     environment: dict[str, str]
     """The settings under which `fernery key create` reaches the server's database."""
     web_pid: int | None = None
-    pid: int | None = None
 
     def create_key(self) -> str:
         """The key of a new account, and so of an empty space."""
@@ -76,7 +75,7 @@ def served(folder: Path, settings: dict[str, str] | None = None, *options: str) 
     process = start(["serve", "--host", HOST, "--port", str(port), *options], environment, log)
     try:
         wait_until_healthy(process, port, log)
-        yield Server(f"http://{HOST}:{port}", environment, listener(process.pid, port), process.pid)
+        yield Server(f"http://{HOST}:{port}", environment, listener(process.pid, port))
     finally:
         stop(process)
 
